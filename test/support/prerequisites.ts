@@ -16,6 +16,7 @@ declare module 'vitest' {
     tools: (ClusterTools & { helm3: string }) | undefined;
     hasRealClients: boolean;
     hasRegistry: boolean;
+    hasPromtool: boolean;
   }
 }
 
@@ -46,6 +47,11 @@ export default async function setup(project: TestProject) {
   project.provide('hasRegistry', forRegistry.length === 0);
   if (forRegistry.length > 0)
     skipped.push(`the test with a real registry: it needs ${forRegistry.join(', ')}`);
+
+  // `npm test` has no test that needs promtool.
+  project.provide('hasPromtool', onPath('promtool') !== undefined);
+  if (!onPath('promtool') && project.vitest.projects.some(({ name }) => name === 'scenarios'))
+    skipped.push('the tests of the alerts and the dashboard: they need promtool');
 
   const banner = [
     '',
