@@ -1,6 +1,12 @@
 // Values that are written in a place from which they never reach NVIDIA's chart.
 import { describe, expect, test } from 'vitest';
-import { application, helmRelease, NVIDIA_SOURCE, repository } from '../support/repository.ts';
+import {
+  application,
+  helmRelease,
+  NVIDIA_SOURCE,
+  object,
+  repository,
+} from '../support/repository.ts';
 
 const values = { driver: { enabled: false } };
 const TEXT = 'driver: {enabled: false}\n';
@@ -53,6 +59,51 @@ test.each([
     findings: [{ rule: 'values-key-unread', path }],
     notChecked: [],
   });
+});
+
+const rancher = (spec: object) =>
+  object('helm.cattle.io/v1', 'HelmChart', { spec: { chart: 'gpu-operator', ...spec } });
+const chartOf = (spec: object) => ({ chart: { spec: { chart: 'gpu-operator', ...spec } } });
+const inFleet = (helm: object) => ({
+  helm: { chart: 'gpu-operator', repo: NVIDIA_SOURCE.repoURL, ...helm },
+});
+
+test.each([
+  ['spec.valuesForm', 'valuesFrom', helmRelease({ valuesForm: [{ name: 'a' }] })],
+  ['spec.vaules', 'values', helmRelease({ vaules: values })],
+  ['spec.Values', 'values', helmRelease({ Values: values })],
+  ['spec.valuesObject', undefined, helmRelease({ valuesObject: values })],
+  ['spec.chart.spec.verison', 'version', helmRelease(chartOf({ verison: 'v25.3.0' }))],
+  ['spec.source.hlem', 'helm', withSource({ hlem: { values: TEXT } })],
+  ['spec.source.helm.valuesFiles', 'valueFiles', withSource({ helm: { valuesFiles: ['a'] } })],
+  ['spec.source.helm.paramters', 'parameters', withSource({ helm: { paramters: [] } })],
+  ['spec.valueContent', 'valuesContent', rancher({ valueContent: TEXT })],
+  ['valuesContent', undefined, { ...rancher({}), valuesContent: TEXT }],
+  ['helm.valueFiles', 'valuesFiles', inFleet({ valueFiles: ['a'] }), 'fleet.yaml'],
+  [
+    'helmCharts[0].values',
+    undefined,
+    { helmCharts: [{ name: 'gpu-operator', repo: NVIDIA_SOURCE.repoURL, values }] },
+    'kustomization.yaml',
+  ],
+  [
+    'releases[0].vaules',
+    'values',
+    { releases: [{ chart: 'nvidia/gpu-operator', vaules: [values] }] },
+    'helmfile.yaml',
+  ],
+])('the misspelt field %s is reported', async (path, meant, release, file = 'a.yaml') => {
+  const fix = meant ? `Write ${meant} instead.` : expect.stringContaining('Correct the name');
+  const { findings } = await repository({ [file]: release }).check();
+  expect(findings).toMatchObject([{ rule: 'values-key-unread', path, fix }]);
+});
+
+test('a field that a tool has, or may gain, is not reported', async () => {
+  const { findings } = await repository({
+    'a.yaml': helmRelease({ interval: '1h', newFeature: { enabled: true } }),
+    'b.yaml': withSource({ helm: { ignoreMissingValueFiles: true, version: 'v3' } }),
+  }).check();
+  expect(findings).toEqual([]);
 });
 
 test('a second document in a values file is reported, but a leading --- is not', async () => {

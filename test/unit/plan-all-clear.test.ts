@@ -47,7 +47,104 @@ const withCertificates = (version) => {
   return { 'policy.yaml': each };
 };
 
+const driverAt = (version) => yaml({ driver: { version } });
+const valuesMap = (version) =>
+  object('v1', 'ConfigMap', { data: { 'values.yaml': driverAt(version) } }, { name: 'values' });
+/** A base whose release reads a ConfigMap, and an overlay with these fields. */
+const overBase = (fields, more = {}) => ({
+  'base/kustomization.yaml': { resources: ['release.yaml', 'map.yaml'] },
+  'base/release.yaml': helmRelease({ valuesFrom: [{ kind: 'ConfigMap', name: 'values' }] }),
+  'base/map.yaml': valuesMap('580.1.1'),
+  'all/kustomization.yaml': { resources: ['../base'] },
+  'prod/kustomization.yaml': { resources: ['../all'], ...fields },
+  ...more,
+});
+const generated = (entry) => ({
+  configMapGenerator: [{ name: 'values', behavior: 'replace', ...entry }],
+});
+const literal = (version) =>
+  overBase(generated({ literals: [`values.yaml=${driverAt(version)}`] }));
+const fromFile = (text) =>
+  overBase(generated({ files: ['values.yaml=gpu.txt'] }), { 'prod/gpu.txt': text });
+const jsonPatch = (selector, field, value) => ({
+  patches: [{ target: selector, patch: yaml([{ op: 'add', path: field, value }]) }],
+});
+const mapPatch = (version) =>
+  overBase(
+    jsonPatch({ kind: 'ConfigMap', name: 'values' }, '/data/values.yaml', driverAt(version)),
+  );
+const kindPatch = (version) =>
+  overBase(jsonPatch({ kind: 'HelmRelease' }, '/spec/values', { driver: { version } }));
+const sourcePatch = (tag) => ({
+  'release.yaml': helmRelease({
+    chart: undefined,
+    chartRef: { kind: 'OCIRepository', name: 'gpu-operator' },
+  }),
+  'source.yaml': object('source.toolkit.fluxcd.io/v1', 'OCIRepository', {
+    spec: { url: 'oci://registry.example.com/gpu-operator', ref: { tag: 'v26.3.0' } },
+  }),
+  'kustomization.yaml': {
+    resources: ['release.yaml', 'source.yaml'],
+    ...jsonPatch({ kind: 'OCIRepository' }, '/spec/ref/tag', tag),
+  },
+});
+const replaced = (kind, version) => ({
+  ...(kind === 'HelmRelease' ? release('v26.7.0') : BASE),
+  'kustomization.yaml': {
+    resources: ['release.yaml', 'policy.yaml'],
+    configMapGenerator: [{ name: 'pins', literals: [`driver=${version}`] }],
+    replacements: [
+      {
+        source: { kind: 'ConfigMap', name: 'pins', fieldPath: 'data.driver' },
+        targets: [{ select: { kind }, fieldPaths: ['spec.values.driver.version'] }],
+      },
+    ],
+  },
+});
+const withComponents = (components) =>
+  overBase(
+    { components },
+    {
+      'pinned/kustomization.yaml': {
+        apiVersion: 'kustomize.config.k8s.io/v1alpha1',
+        kind: 'Component',
+        ...jsonPatch({ name: 'gpu-operator' }, '/spec/values', { driver: { version: '1' } }),
+      },
+    },
+  );
+const substituted = (version) => ({
+  'policy.yaml': policyAt('${DRIVER}'),
+  'flux.yaml': object('kustomize.toolkit.fluxcd.io/v1', 'Kustomization', {
+    spec: { postBuild: { substitute: { DRIVER: version } } },
+  }),
+});
+const generatedCertificates = (...literals) => ({
+  ...withCertificates('580.1.1'),
+  'kustomization.yaml': { configMapGenerator: [{ name: 'certificates', literals }] },
+});
+
 test.each([
+  ["an overlay's literal", literal('1'), literal('2'), 'an overlay changes'],
+  ["an overlay's file", fromFile(driverAt('1')), fromFile(driverAt('2')), 'an overlay changes'],
+  ['a patch of the values', mapPatch('1'), mapPatch('2'), 'changes ConfigMap/values'],
+  ['a patch of all releases', kindPatch('1'), kindPatch('2'), 'changes HelmRelease'],
+  ['a patch of the source', sourcePatch('v26.3.1'), sourcePatch('v26.7.0'), 'OCIRepository'],
+  ...['HelmRelease', 'ClusterPolicy'].map((kind) => [
+    `a replacement in a ${kind}`,
+    replaced(kind, '1'),
+    replaced(kind, '2'),
+    `replacement changes ${kind}`,
+  ]),
+  ['a new component', withComponents([]), withComponents(['../pinned']), 'now includes'],
+  ['a dropped base', overBase({}), overBase({ resources: [] }), 'no longer includes'],
+  ['a new name', overBase({}), overBase({ namePrefix: 'prod-' }), 'namePrefix'],
+  ["a variable's new value", substituted('1'), substituted('2'), 'DRIVER'],
+  [
+    'a generated key',
+    generatedCertificates('a=1'),
+    generatedCertificates('a=1', 'b=2'),
+    'generator',
+  ],
   ['an unknown chart', release('v26.7.0'), release('v99.1.0'), '--chart'],
   ['a variable for the version', release('${A}'), release('${B}'), 'which version'],
   ['a post-renderer', postRendered('1'), postRendered('2'), 'postRenderers'],
@@ -92,7 +189,7 @@ test.each([
   ],
 ])('%s is no all-clear', async (_, files, edits, words) => {
   const { status, unknowns } = await planOf(files, edits);
-  expect([status, unknowns[0]]).toEqual([1, expect.stringContaining(words)]);
+  expect([status, unknowns.join()]).toEqual([1, expect.stringContaining(words)]);
 });
 
 const noDriver = { values: { driver: { enabled: false } } };
@@ -102,6 +199,9 @@ test.each([
     release('v99.1.0'),
     release('v99.1.0', { values: { gfd: { args: ['-v'] } } }),
   ],
+  ["an overlay's file", fromFile(driverAt('1')), fromFile(`# Pinned.\n${driverAt('1')}`)],
+  ['another application', overBase({}), overBase({ resources: ['../all', '../web'] })],
+  ['a variable', substituted('1'), { 'other.yaml': { data: { OTHER: '2' } } }],
   ['a new chart with no driver', release('v26.7.0', noDriver), release('v99.1.0', noDriver)],
   ['a post-renderer', postRendered('1'), postRendered('1', { gfd: { args: ['-v'] } })],
   ['an encrypted Secret', encrypted('a'), { 'other.yaml': { a: 1 } }],

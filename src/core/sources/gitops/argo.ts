@@ -6,6 +6,7 @@ import { type Document, withStringsReplaced } from './document.ts';
 import { type Installation, unresolvedAt, type ValuesSource, versionAt } from './installation.ts';
 import { absentFile, locatorOf, valuesAt, valuesInFile } from './layers.ts';
 import { ignoredField, misplacedField } from './misplaced.ts';
+import { misspeltFields, misspeltInItems } from './misspelt.ts';
 import { isUnknown } from './placeholders.ts';
 import type { Repository } from './repository.ts';
 
@@ -69,8 +70,23 @@ function unapplied(document: Document, helm: Field): ValuesSource[] {
     );
 }
 
+const VALUES_FIELDS = ['values', 'valuesObject', 'valueFiles', 'parameters'];
+
+const misspelt = (document: Document, spec: Field, source: Field): ValuesSource[] => [
+  ...misspeltFields(document, spec, { read: [] }),
+  ...misplacedField(document, spec.get('helm'), 'source.helm'),
+  ...misspeltFields(document, source, {
+    read: ['helm', 'chart', 'targetRevision'],
+    similar: VALUES_FIELDS,
+  }),
+  ...misspeltFields(document, source.get('helm'), { read: [...VALUES_FIELDS, 'fileParameters'] }),
+  ...misspeltInItems(document, source.get('helm.parameters'), {
+    read: ['name', 'value', 'forceString'],
+  }),
+];
+
 function ignored(document: Document, source: Field): ValuesSource[] {
-  const outside = ['values', 'valuesObject', 'valueFiles', 'parameters'].flatMap((name) =>
+  const outside = VALUES_FIELDS.flatMap((name) =>
     misplacedField(document, source.get(name), `helm.${name}`),
   );
   if (!source.get('helm.valuesObject').exists || source.get('helm.values').text.trim() === '')
@@ -115,6 +131,7 @@ function installationsIn(repository: Repository, document: Document, spec: Field
       ...parameters(document, helm),
       ...unapplied(document, helm),
       ...ignored(document, source),
+      ...misspelt(document, spec, source),
     ];
     return { ...installation, sources };
   });

@@ -2,10 +2,12 @@
 import type { Field } from '../../../base/data/field.ts';
 import { enumerate, quote } from '../../../base/data/text.ts';
 import type { Position } from '../manifest.ts';
-import { type DataName, holdersOf } from './data-holders.ts';
+import { type DataName, type Holder, holdersOf } from './data-holders.ts';
 import { baseNameOf, type Document, positionOf } from './document.ts';
 import { unresolvedAt, type ValuesSource } from './installation.ts';
+import { contentOfGenerator } from './kustomizations.ts';
 import { valuesInText } from './layers.ts';
+import { patchesOf } from './patches.ts';
 import { isEncrypted } from './placeholders.ts';
 import type { Repository } from './repository.ts';
 
@@ -62,6 +64,9 @@ function dataInGenerator(
   return text === undefined ? undefined : { text, at: (line) => ({ file, line }) };
 }
 
+const contentOf = ({ files }: Repository, { document, generator }: Holder): unknown =>
+  generator ? contentOfGenerator(files, document, generator) : document.root.value;
+
 /** @param read makes values of the text. By default, the text is a values file. */
 export function valuesFrom(
   repository: Repository,
@@ -79,7 +84,7 @@ export function valuesFrom(
       content: [reference.at.value, held],
     },
   ];
-  const { nearest, hasOverlay } = holdersOf(repository, reference);
+  const { nearest, overlays } = holdersOf(repository, reference);
   const [holder, ...rivals] = nearest;
   if (!holder)
     return unknown(
@@ -88,27 +93,36 @@ export function valuesFrom(
   if (rivals.length > 0)
     return unknown(
       `which is in several files: ${enumerate(nearest.map(({ file }) => file))}. To check those values, name only the files of one environment.`,
-      nearest.map(({ document }) => document.root.value),
+      [...nearest, ...overlays].map((each) => contentOf(repository, each)),
     );
   const { document, generator } = holder;
+  const changes = [
+    ...(overlays.length > 0
+      ? unknown(
+          'which an overlay changes. To check the result, run: kustomize build OVERLAY | gpu-gate check -',
+          overlays.map((each) => contentOf(repository, each)),
+        )
+      : []),
+    ...patchesOf(repository, { document, kind, name }),
+  ];
   if (!generator) repository.markAsRead(document);
   const data = generator
     ? dataInGenerator(repository, document, generator, key)
     : dataInObject(document, key);
   if (!data)
     return reference.isOptional && !generator
-      ? []
-      : unknown(
-          `but gpu-gate cannot find its key ${quote(key)}. Compare the key with ${document.file}.`,
-        );
+      ? changes
+      : [
+          ...unknown(
+            `but gpu-gate cannot find its key ${quote(key)}. Compare the key with ${document.file}.`,
+            contentOf(repository, holder),
+          ),
+          ...changes,
+        ];
   if (isEncrypted(data.text))
-    return unknown('which is encrypted. To check those values, decrypt the file first.', data.text);
-  return [
-    ...read(data).map((source) => ({ ...source, isSecret: kind === 'Secret' })),
-    ...(hasOverlay
-      ? unknown(
-          'which an overlay changes. To check the result, run: kustomize build OVERLAY | gpu-gate check -',
-        )
-      : []),
-  ];
+    return [
+      ...unknown('which is encrypted. To check those values, decrypt the file first.', data.text),
+      ...changes,
+    ];
+  return [...read(data).map((source) => ({ ...source, isSecret: kind === 'Secret' })), ...changes];
 }

@@ -60,7 +60,7 @@ const holdersById = derived(({ documents }: Repository) =>
 export function holdersOf(
   repository: Repository,
   { document: from, kind, name, namespace = namespaceOf(from) }: DataName,
-): { nearest: Holder[]; hasOverlay: boolean } {
+): { nearest: Holder[]; overlays: Holder[] } {
   const id = `${kind}/${name}`;
   const fits = (holder: Holder): boolean =>
     holder.id === id && mayShareNamespace(holder.namespace, namespace);
@@ -77,6 +77,5 @@ export function holdersOf(
     beside.length > 0 ? beside : all.filter((each) => fits(each) && !isOfAnother(each)),
     from,
   );
-  const hasOverlay = all.some((each) => each.isOverlay && fits(each));
-  return { nearest, hasOverlay };
+  return { nearest, overlays: all.filter((each) => each.isOverlay && fits(each)) };
 }

@@ -1,7 +1,7 @@
 import { Field } from '../../../base/data/field.ts';
 import { isRecord } from '../../../base/data/json.ts';
 import type { YamlDocument } from '../../../base/data/yaml.ts';
-import type { Position } from '../manifest.ts';
+import { fileOf, type Manifest, type OtherDocument, type Position } from '../manifest.ts';
 
 /** A YAML document in a repository, whether it is a Kubernetes object or not. */
 export interface Document {
@@ -15,6 +15,9 @@ export const documentOf = (file: string, yaml: YamlDocument): Document => ({
   root: new Field(yaml.value),
   yaml,
 });
+
+export const asDocument = (each: Manifest | OtherDocument): Document[] =>
+  each.yaml ? [documentOf(fileOf(each), each.yaml)] : [];
 
 export const positionOf = ({ file, yaml }: Document, field?: Field): Position => ({
   file,

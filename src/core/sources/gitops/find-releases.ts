@@ -25,6 +25,7 @@ import { OWN_CHART, type OwnImage, ownImageIn } from '../own-image.ts';
 import { argoInstallations, argoSetInstallations } from './argo.ts';
 import { type ChartUse, isNvidiaChart, usesIn } from './charts.ts';
 import {
+  asDocument,
   baseNameOf,
   type Document,
   documentOf,
@@ -37,8 +38,10 @@ import { fleetInstallations } from './fleet.ts';
 import { fluxInstallations } from './flux.ts';
 import { helmfileInstallations } from './helmfile.ts';
 import { type Installation, unresolvedAt, type ValuesSource } from './installation.ts';
-import { isPatch, kustomizeInstallations, patchesOf } from './kustomize.ts';
+import { kustomizeInstallations } from './kustomize.ts';
 import { valuesInFile } from './layers.ts';
+import { asTarget } from './patch-target.ts';
+import { isPatch, patchesOf } from './patches.ts';
 import { isUnknown, withActionsQuoted } from './placeholders.ts';
 import { rancherConfigInstallations, rancherInstallations } from './rancher.ts';
 import { type Files, Repository } from './repository.ts';
@@ -141,13 +144,14 @@ function releasesOf(
   const values = valuesOf([
     ...valuesOfChart(repository, installation, chart, uses),
     ...installation.sources(),
-    ...patchesOf(repository, document),
+    // Two parts can be one object, before and after its variables are substituted.
+    ...[
+      document,
+      ...(installation.parts ?? []).filter((each) => typeOf(each) !== typeOf(document)),
+    ].flatMap((each) => patchesOf(repository, asTarget(each))),
   ]);
   return uses.flatMap((use) => releaseOf(installation, values, use, chartVersion) ?? []);
 }
-
-const asDocument = (each: Manifest | OtherDocument): Document[] =>
-  each.yaml ? [documentOf(fileOf(each), each.yaml)] : [];
 
 /** The image of each installation of gpu-gate's own chart. Values from a Secret are left out. */
 export function ownReleases(input: Input, files: Files): OwnImage[] {

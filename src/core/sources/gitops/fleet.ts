@@ -3,8 +3,9 @@
 import type { Field } from '../../../base/data/field.ts';
 import { valuesFrom } from './config-data.ts';
 import type { Document } from './document.ts';
-import { type Installation, type ValuesSource, versionAt } from './installation.ts';
+import { type Installation, unresolvedAt, type ValuesSource, versionAt } from './installation.ts';
 import { valuesAt, valuesBeside } from './layers.ts';
+import { misspeltFields } from './misspelt.ts';
 import type { Repository } from './repository.ts';
 
 function sourcesOf(repository: Repository, document: Document, sections: Field[]): ValuesSource[] {
@@ -25,7 +26,27 @@ function sourcesOf(repository: Repository, document: Document, sections: Field[]
         namespace: at.get('namespace').text,
       }),
     );
-  return [...written, ...referred];
+  const unapplied = [
+    ...sections.map((helm) => helm.get('templateValues')),
+    document.root.get('kustomize.dir'),
+  ]
+    .filter(({ exists }) => exists)
+    .map((field) =>
+      unresolvedAt(
+        document,
+        field,
+        `gpu-gate does not apply ${field.toString()}. To check the result, run: helm get manifest RELEASE | gpu-gate check -`,
+      ),
+    );
+  const misspelt = [
+    ...misspeltFields(document, document.root, { read: ['helm', 'targetCustomizations'] }),
+    ...sections.flatMap((helm) =>
+      misspeltFields(document, helm, {
+        read: ['version', 'values', 'valuesFiles', 'valuesFrom', 'templateValues'],
+      }),
+    ),
+  ];
+  return [...written, ...referred, ...unapplied, ...misspelt];
 }
 
 export function fleetInstallations(repository: Repository, document: Document): Installation[] {

@@ -9,6 +9,7 @@ import { withVariables } from './flux-variables.ts';
 import { type Installation, unresolvedAt, type ValuesSource, versionAt } from './installation.ts';
 import { absentFile, valuesAt, valuesInFile } from './layers.ts';
 import { misplacedField } from './misplaced.ts';
+import { misspeltFields, misspeltInItems } from './misspelt.ts';
 import type { Repository } from './repository.ts';
 
 type Chart = Omit<Installation, 'document' | 'sources'>;
@@ -79,6 +80,27 @@ function parameterOf(entry: Field, { text, at }: Data): Parameter {
     : { ...parameter, text, form: 'typed' };
 }
 
+function misspelt(document: Document): ValuesSource[] {
+  const spec = document.root.get('spec');
+  // In these places, `misplacedField` reports the two fields.
+  const similar = ['values', 'valuesFrom'];
+  return [
+    ...misspeltFields(document, document.root, { read: ['spec'], similar }),
+    ...misspeltFields(document, spec, {
+      read: [...similar, 'chart', 'chartRef', 'postRenderers', 'targetNamespace'],
+    }),
+    ...misspeltFields(document, spec.get('chart'), { read: ['spec', 'version'], similar }),
+    ...misplacedField(document, spec.get('chart.version'), 'spec.chart.spec.version'),
+    ...misspeltFields(document, spec.get('chart.spec'), {
+      read: ['version', 'sourceRef', 'valuesFiles'],
+      similar,
+    }),
+    ...misspeltInItems(document, spec.get('valuesFrom'), {
+      read: ['kind', 'name', 'valuesKey', 'targetPath', 'optional', 'literal'],
+    }),
+  ];
+}
+
 function sourcesOf(repository: Repository, document: Document): ValuesSource[] {
   const spec = document.root.get('spec');
   const inline = valuesAt(document, spec.get('values'));
@@ -99,6 +121,7 @@ function sourcesOf(repository: Repository, document: Document): ValuesSource[] {
     ...referred,
     ...inline,
     ...postRenderers(document),
+    ...misspelt(document),
     ...['values', 'valuesFrom'].flatMap((name) =>
       [document.root, spec.get('chart'), spec.get('chart.spec')].flatMap((outer) =>
         misplacedField(document, outer.get(name), `spec.${name}`),

@@ -4,6 +4,7 @@ import type { Parameter } from '../helm/set.ts';
 import type { Document } from './document.ts';
 import { type Installation, unresolvedAt, type ValuesSource, versionAt } from './installation.ts';
 import { locatorOf, valuesBeside, valuesInMapping } from './layers.ts';
+import { misspeltFields } from './misspelt.ts';
 import type { Repository } from './repository.ts';
 
 const UNAPPLIED =
@@ -30,6 +31,10 @@ function sourcesOf(repository: Repository, document: Document, release: Field): 
     ),
     ...parameters('set', 'typed'),
     ...parameters('setString', 'string'),
+    ...misspeltFields(document, release, {
+      read: ['version', 'values', 'secrets', 'set', 'setString'],
+      similar: ['valuesTemplate', 'valuesPathPrefix'],
+    }),
     ...release.entries.flatMap(([key, field]) => (UNAPPLIED.test(key) ? unapplied(field) : [])),
   ];
 }

@@ -5,6 +5,8 @@ import { valuesFrom } from './config-data.ts';
 import { type Document, nameOf, namespaceOf } from './document.ts';
 import { type Installation, unresolvedAt, type ValuesSource, versionAt } from './installation.ts';
 import { locatorOf, valuesAt } from './layers.ts';
+import { misplacedField } from './misplaced.ts';
+import { misspeltFields, misspeltInItems } from './misspelt.ts';
 import type { Repository } from './repository.ts';
 
 function valuesOf(repository: Repository, document: Document): ValuesSource[] {
@@ -25,6 +27,14 @@ function valuesOf(repository: Repository, document: Document): ValuesSource[] {
     ...valuesAt(document, spec.get('valuesContent')),
     ...valuesAt(document, spec.get('values')),
     ...ofSecrets,
+    ...misspeltFields(document, document.root, { read: ['spec'] }),
+    ...misspeltFields(document, spec, {
+      read: ['chart', 'version', 'valuesContent', 'values', 'valuesSecrets', 'set'],
+    }),
+    ...misspeltInItems(document, spec.get('valuesSecrets'), { read: ['name', 'keys', 'key'] }),
+    ...spec
+      .get('valuesSecrets')
+      .items.flatMap((at) => misplacedField(document, at.get('key'), 'the list keys')),
   ];
 }
 

@@ -30,7 +30,7 @@ function slips(a: string, b: string): number {
 }
 
 /** Short names such as `nfd`, `gfd` and `gds` are one letter apart, so they must match more closely. */
-function misspeltName(name: string, candidates: readonly string[]): string | undefined {
+export function misspeltName(name: string, candidates: readonly string[]): string | undefined {
   const own = plain(name);
   return candidates
     .map((candidate) => ({ candidate, slips: slips(own, plain(candidate)) }))
