@@ -165,7 +165,7 @@ describeCluster('PolicyOverride', (cluster) => {
     const explain = (name) =>
       gpuGate(['mutate', '--cluster', '--kubeconfig', cluster.kubeconfig, `pod/${name}`]);
     expect((await explain(stale.metadata.name)).stdout).toMatch(
-      /is stale.*gets HTTPS_PROXY and https_proxy \[PolicyOverride\/site\]/s,
+      /is stale.*The CA bundle with the CA .* is missing \[PolicyOverride\/site\]/s,
     );
     expect(await explain('absent')).toMatchObject({ status: 2 });
 

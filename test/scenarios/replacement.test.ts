@@ -87,6 +87,8 @@ describeCluster('pods that admission missed', (cluster) => {
       'stale-pods.json': '{"device-plugin":3,"driver":3,"toolkit":3}',
     });
     expect(await metrics()).toContain('gpugate_stale_pods{operand="driver"} 3');
+    // Only the driver that has failed needs an admin.
+    expect(await metrics()).toContain('gpugate_stale_pods_needing_action{operand="driver"} 1');
   });
 
   test('a canary without the right to a dry run says so, and blames no proxy', async () => {

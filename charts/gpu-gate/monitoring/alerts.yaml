@@ -47,8 +47,9 @@ groups:
           summary: A CA source, Secret, patch or memory limit cannot be used ({{ $labels.loop }}).
           description: Run kubectl get events -A --field-selector source=gpu-gate.
       - alert: GpuGateStalePods
-        expr: max by (operand) (gpugate_stale_pods) > 0
-        for: 24h
-        labels: { severity: info }
+        expr: max by (operand) (gpugate_stale_pods_needing_action) > 0
+        for: 1h
+        labels: { severity: warning }
         annotations:
-          summary: Pods of {{ $labels.operand }} have lacked today's settings for a day.
+          summary: Pods of {{ $labels.operand }} need the current settings, and gpu-gate does not replace them.
+          description: Their StalePod Events of type Warning say what changed, and why you must act.

@@ -1,5 +1,6 @@
 import { groupedBy } from '../../base/data/groups.ts';
 import type { BundlePlan, BundlePlanFacts } from '../../core/bundles/plan.ts';
+import { parseVersions, withCurrentVersions } from '../../core/healing/changes/versions.ts';
 import {
   type EvictionCandidate,
   type HealingFacts,
@@ -9,12 +10,13 @@ import {
 import { parseHistory, replacementOf } from '../../core/healing/history.ts';
 import type { HealingPolicy } from '../../core/healing/holds.ts';
 import type { OperandPod } from '../../core/healing/operand-pods.ts';
+import { type Report, reportsOn, staleSummaries } from '../../core/healing/reports.ts';
 import { MUTATION_KINDS } from '../../core/mutation/context.ts';
 import { hasStatus, type KubeClient } from '../../io/client/client.ts';
 import { STATUS_CONFIG_MAP } from '../../model/api/names.ts';
-import { HISTORY_KEY, STALE_KEY } from '../../model/api/status.ts';
+import { HISTORY_KEY, STALE_KEY, STALE_SUMMARY_KEY, VERSIONS_KEY } from '../../model/api/status.ts';
 import type { Facts } from '../../model/facts/facts.ts';
-import type { EventSpec } from './events.ts';
+import { changeReader } from './change-reader.ts';
 import { evict } from './eviction.ts';
 import { candidateEvent, replacementEvent } from './healing-events.ts';
 import type { ControllerMetrics } from './metrics.ts';
@@ -66,6 +68,7 @@ export class Healer implements Reconciler<Kind> {
   readonly name = 'healing';
   readonly kinds = KINDS;
   readonly #options: HealerOptions;
+  readonly #changesOf = changeReader();
   #backoffs = new Map<string, Backoff>();
 
   constructor(options: HealerOptions) {
@@ -96,8 +99,19 @@ export class Healer implements Reconciler<Kind> {
       now,
     );
     await keepQuotaCredit(client, facts, { pods, plan }, now);
+    const versions = withCurrentVersions(parseVersions(stored.data?.[VERSIONS_KEY]), facts, now);
+    const stale = plan.candidates.filter(({ missed }) => missed);
+    const changes = await this.#changesOf(stale, versions, facts);
+    const refusalOf = (candidate: EvictionCandidate): string | undefined =>
+      this.#backoffs.get(keyOf(candidate))?.refusal;
+    const reports = reportsOn(plan.candidates, { policy, changes, refusalOf }, facts);
     const written = await status.write(
-      { [STALE_KEY]: this.#count(pods, plan), [HISTORY_KEY]: JSON.stringify(plan.history) },
+      {
+        [STALE_KEY]: this.#count(pods, reports),
+        [STALE_SUMMARY_KEY]: staleSummaries(reports).join('\n'),
+        [VERSIONS_KEY]: JSON.stringify(versions),
+        [HISTORY_KEY]: JSON.stringify(plan.history),
+      },
       stored,
     );
 
@@ -106,23 +120,29 @@ export class Healer implements Reconciler<Kind> {
       const history = [...plan.history, replacementOf(candidate, pods, Date.now())];
       return status.write({ [HISTORY_KEY]: JSON.stringify(history) }, written);
     };
-    const done = next ? await this.#replace(next, facts, record) : [];
-    const events = plan.candidates
-      .slice(0, MOST_REPORTED)
-      .map((candidate) => candidateEvent(candidate, this.#backoffs.get(keyOf(candidate))?.refusal));
+    const done =
+      next && (await this.#replace(next, facts, record))
+        ? [replacementEvent({ candidate: next, changes: changes.get(next.pod) ?? [] })]
+        : [];
+    const events = reports.slice(0, MOST_REPORTED).map(candidateEvent);
     const isIdle = plan.history.length === 0 && plan.candidates.every(({ hold }) => hold);
     return { events: [...events, ...done], againMs: isIdle ? undefined : policy.intervalMs / 2 };
   }
 
-  #count(pods: readonly OperandPod[], { candidates }: HealingPlan): string {
-    const { stalePods } = this.#options.metrics;
+  /** Sets the metrics, and returns the same numbers for the status. */
+  #count(pods: readonly OperandPod[], reports: readonly Report[]): string {
+    const { stalePods, stalePodsNeedingAction } = this.#options.metrics;
     const stale = groupedBy(
-      candidates.filter(({ missed }) => missed),
-      ({ operand }) => operand,
+      reports.filter(({ candidate }) => candidate.missed),
+      ({ candidate }) => candidate.operand,
     );
     stalePods.reset();
-    for (const operand of new Set(pods.map((each) => each.operand)))
-      stalePods.set({ operand }, stale.get(operand)?.length ?? 0);
+    stalePodsNeedingAction.reset();
+    for (const operand of new Set(pods.map((each) => each.operand))) {
+      const ofOperand = stale.get(operand) ?? [];
+      stalePods.set({ operand }, ofOperand.length);
+      stalePodsNeedingAction.set({ operand }, ofOperand.filter((each) => each.reasonToAct).length);
+    }
     const counts = [...stale.keys()].sort().map((operand) => [operand, stale.get(operand)?.length]);
     return JSON.stringify(Object.fromEntries(counts));
   }
@@ -147,11 +167,12 @@ export class Healer implements Reconciler<Kind> {
     return due.sort((a, b) => retryTime(a.backoff) - retryTime(b.backoff))[0]?.candidate;
   }
 
+  /** @returns whether the pod was evicted */
   async #replace(
     candidate: EvictionCandidate,
     facts: HealingFacts,
     record: (candidate: EvictionCandidate) => Promise<unknown>,
-  ): Promise<EventSpec[]> {
+  ): Promise<boolean> {
     const { client, policy, metrics } = this.#options;
     const { pod, operand, cause } = candidate;
     let refusal = await dryRunReplacement(client, candidate, facts);
@@ -163,8 +184,8 @@ export class Healer implements Reconciler<Kind> {
       notBefore: Date.now() + policy.intervalMs * RETRY_INTERVALS,
       refusal,
     });
-    if (refusal !== undefined) return [];
+    if (refusal !== undefined) return false;
     metrics.replacements.inc({ operand, cause });
-    return [replacementEvent(candidate)];
+    return true;
   }
 }

@@ -1,33 +1,39 @@
-import type { EvictionCandidate } from '../../core/healing/healing.ts';
-import { STAMP_ANNOTATION } from '../../model/api/names.ts';
+import { summaryOf } from '../../core/healing/changes/pod-changes.ts';
+import { adviceOf, type Report } from '../../core/healing/reports.ts';
 import type { EventSpec } from './events.ts';
 
-function problemOf({ pod, cause, missed, goal, nodeName }: EvictionCandidate): string {
+function problemOf({ candidate, changes }: Pick<Report, 'candidate' | 'changes'>): string {
+  const { pod, cause, missed, goal, nodeName } = candidate;
   if (cause === 'stuck-runtime')
     return `Pods on node ${nodeName} hang. This toolkit pod runs, but the node's container runtime is not configured for it. Restarting this pod fixes that.`;
-  if (!missed)
-    return `The operator was OOM-killed, and its next pod gets a memory limit of ${goal}.`;
-  return pod.metadata.annotations?.[STAMP_ANNOTATION]
-    ? 'The pod has older settings, or an older password or CA.'
-    : 'The pod was not changed by gpu-gate. It is older than gpu-gate or its settings, or the API server could not reach the webhook.';
+  return missed
+    ? summaryOf(pod, changes)
+    : `The operator was OOM-killed, and its next pod gets a memory limit of ${goal}.`;
 }
 
-export function candidateEvent(
-  candidate: EvictionCandidate,
-  refusal: string | undefined,
-): EventSpec {
-  const { pod, cause, hold = refusal } = candidate;
+function outlookOf(report: Report): string {
+  const { candidate, hold } = report;
+  if (!hold) return 'It will be replaced.';
+  const held = `It is not replaced: ${hold.replace(/\.$/, '')}.`;
+  if (candidate.cause === 'stuck-runtime') return held;
+  // The advice is first, because a refusal can be long enough to be cut off.
+  return `${adviceOf(report)} ${held}`;
+}
+
+export function candidateEvent(report: Report): EventSpec {
+  const { pod, cause } = report.candidate;
+  const isStuck = cause === 'stuck-runtime';
   return {
     about: pod,
-    reason: cause === 'stuck-runtime' ? 'RuntimeNotConfigured' : 'StalePod',
-    message: `${problemOf(candidate)} ${hold ? `It is not replaced: ${hold.replace(/\.$/, '')}.` : 'It will be replaced.'}`,
-    type: cause === 'working' ? 'Normal' : 'Warning',
+    reason: isStuck ? 'RuntimeNotConfigured' : 'StalePod',
+    message: `${problemOf(report)} ${outlookOf(report)}`,
+    type: report.reasonToAct || (isStuck && report.hold) ? 'Warning' : 'Normal',
   };
 }
 
-export const replacementEvent = (candidate: EvictionCandidate): EventSpec => ({
-  about: candidate.pod,
+export const replacementEvent = (report: Pick<Report, 'candidate' | 'changes'>): EventSpec => ({
+  about: report.candidate.pod,
   reason: 'PodReplaced',
-  message: `Evicted. ${problemOf(candidate)}`,
+  message: `Evicted. ${problemOf(report)}`,
   type: 'Normal',
 });

@@ -8,6 +8,7 @@ import { OperatorMetrics } from './builtin/operator-metrics.ts';
 export class ControllerMetrics {
   readonly problems: Gauge<'loop'>;
   readonly stalePods: Gauge<'operand'>;
+  readonly stalePodsNeedingAction: Gauge<'operand'>;
   readonly findings: Gauge<'rule' | 'severity'>;
   readonly canary: Gauge<'served_namespace'>;
   readonly reconciles: Counter<'loop'>;
@@ -26,6 +27,12 @@ export class ControllerMetrics {
     this.stalePods = new Gauge({
       name: 'gpugate_stale_pods',
       help: "Pods that were admitted without today's settings.",
+      labelNames: ['operand'],
+      registers,
+    });
+    this.stalePodsNeedingAction = new Gauge({
+      name: 'gpugate_stale_pods_needing_action',
+      help: 'Stale pods that an admin must replace, because they do harm and gpu-gate does not replace them.',
       labelNames: ['operand'],
       registers,
     });
@@ -56,6 +63,7 @@ export class ControllerMetrics {
   }
 
   endTerm(): void {
+    this.stalePodsNeedingAction.reset();
     for (const gauge of [this.problems, this.stalePods, this.findings, this.canary]) gauge.reset();
     this.operator.withdraw();
   }

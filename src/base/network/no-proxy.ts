@@ -41,3 +41,14 @@ export const isRange = (entry: string): boolean => entry.includes('/') && ipaddr
  */
 export const matchesNothing = (entry: string): boolean =>
   entry.includes('/') && !entry.includes('$') && !isRange(entry);
+
+function covers(entry: string, host: string): boolean {
+  if (!isRange(entry)) return `.${host}`.endsWith(entry.startsWith('.') ? entry : `.${entry}`);
+  const range = ipaddr.parseCIDR(entry);
+  const address = ipaddr.isValid(host) ? ipaddr.parse(host) : undefined;
+  return address?.kind() === range[0].kind() && address.match(range);
+}
+
+/** Whether a Go program with these entries calls the host directly. */
+export const bypassesProxy = (entries: readonly string[], host: string): boolean =>
+  entries.some((entry) => entry === EVERYTHING || covers(entry, host));

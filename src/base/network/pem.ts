@@ -82,7 +82,7 @@ export function parseCertificates(pem: string): X509Certificate[] | PemProblem {
 const day = (time: string): string => new Date(time).toISOString().slice(0, 10);
 
 /** The certificate's common name, or else its whole subject. */
-function nameOf(certificate: X509Certificate): string {
+export function nameOf(certificate: X509Certificate): string {
   // Node.js gives no text for an empty subject.
   const subject = (certificate.subject as string | undefined) ?? '';
   return quote(/^CN=(.*)$/m.exec(subject)?.[1] ?? subject.replaceAll('\n', ', '));

@@ -61,3 +61,9 @@ export function parseProxyUrl(text: string): ProxyUrl | { problem: string } {
     hasCredentials: credentials !== '',
   };
 }
+
+/** The URL without its credentials. Undefined if it is faulty, because any part may then be secret. */
+export function maskedProxyUrl(text: string): string | undefined {
+  const url = parseInjectedUrl(text);
+  return 'problem' in url ? undefined : url.normal.replace(/\/\/.*@/s, '//***@');
+}

@@ -8,7 +8,7 @@ import {
   CERTIFICATE_SECRET,
   SETTINGS_CONFIG_MAP,
 } from '../../model/api/names.ts';
-import { CANARY_KEY, CANARY_OK, STALE_KEY } from '../../model/api/status.ts';
+import { CANARY_KEY, CANARY_OK, STALE_KEY, STALE_SUMMARY_KEY } from '../../model/api/status.ts';
 import { findConfigMap, findSecret, isComplete, listed, sole } from '../../model/facts/facts.ts';
 import { isWorking, type StackPod } from '../../model/health/chain.ts';
 import type { GpuStack } from '../../model/health/gpu-stack.ts';
@@ -123,6 +123,7 @@ export function gateDiagnoses(stack: GpuStack): StagedDiagnosis[] {
   const each = Object.entries(isRecord(stale) ? stale : {}).map(
     ([operand, count]) => `${String(count)} of the ${operand}`,
   );
+  const summaries = about.data?.[STALE_SUMMARY_KEY];
   if (each.length > 0)
     found.push(
       diagnosed(GATE_SIGNATURES.missed, {
@@ -130,7 +131,7 @@ export function gateDiagnoses(stack: GpuStack): StagedDiagnosis[] {
         path: 'data',
         stage: 'gate',
         severity: 'warn',
-        evidence: [enumerate(each, 8)],
+        evidence: summaries ? summaries.split('\n') : [enumerate(each, 8)],
       }),
     );
   return found;

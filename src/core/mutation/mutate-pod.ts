@@ -27,16 +27,23 @@ const leftAlone = (message: string): Mutation => ({
   notes: [{ kind: 'skip', feature: 'pod', message }],
 });
 
-/** Adds to the summary of an earlier admission, as in `proxy (OpenShift); trustedCA (settings)`. */
-function summarise(notes: readonly Note[], earlier = ''): string {
-  const applied = new Map<string, Set<string>>();
+/** The layers of each feature in a summary such as `proxy (OpenShift); trustedCA (settings)`. */
+export const appliedIn = (summary = ''): Map<string, Set<string>> =>
+  new Map(
+    [...summary.matchAll(/(\w+)(?: \(([^)]*)\))?/g)].map(([, feature = '', layers]) => [
+      feature,
+      new Set(layers?.split(', ')),
+    ]),
+  );
+
+/** Adds to the summary of an earlier admission. */
+function summarise(notes: readonly Note[], earlier?: string): string {
+  const applied = appliedIn(earlier);
   const add = (feature: string, layers: readonly string[]): void => {
     const known = applied.get(feature) ?? new Set();
     for (const layer of layers) known.add(layer);
     applied.set(feature, known);
   };
-  for (const [, feature = '', layers] of earlier.matchAll(/(\w+)(?: \(([^)]*)\))?/g))
-    add(feature, layers?.split(', ') ?? []);
   for (const { kind, feature, layers = [] } of notes) if (kind === 'change') add(feature, layers);
   return [...applied]
     .map(([feature, layers]) =>

@@ -7,9 +7,13 @@ import {
   type Workload,
 } from '../../base/kubernetes/kubernetes.ts';
 import { applyPatch, podOf } from '../../base/kubernetes/preview.ts';
-import type { Facts } from '../../model/facts/facts.ts';
+import { VERSIONS_KEY } from '../../model/api/status.ts';
+import { type Facts, sole } from '../../model/facts/facts.ts';
+import { hasCurrentTemplate } from '../../model/facts/revisions.ts';
 import { targetNodeName } from '../../model/nvidia/node.ts';
 import { identifyOperand, type Operand } from '../../model/nvidia/operand.ts';
+import { changesOf, hasStamp } from '../healing/changes/pod-changes.ts';
+import { parseVersions, withCurrentVersions } from '../healing/changes/versions.ts';
 import { hasCurrentStamp, mutatePod } from '../mutation/mutate-pod.ts';
 import type { Note } from '../mutation/patch-builder.ts';
 import { assumeReconciled } from '../overrides/assume.ts';
@@ -24,6 +28,10 @@ export interface PodPreview {
   object: string;
   /** Set for a live pod. `before` and `after` are then those of its replacement. */
   isStale?: boolean;
+  /** For a live pod: whether admission has patched it. */
+  isStamped?: boolean;
+  /** For a stale pod: what has changed since it was created. */
+  changes?: string[];
   operand?: Operand;
   before: Pod;
   after: Pod;
@@ -40,6 +48,7 @@ export interface MutateResult {
 export interface AdmissionFacts {
   facts: Facts;
   warnings: string[];
+  now: number;
 }
 
 const SUBJECTS = ['v1 Pod', 'apps/v1 DaemonSet', 'apps/v1 Deployment'];
@@ -56,7 +65,7 @@ export function admissionFacts(
   const given = assembleFacts(manifests, surroundings);
   const { facts, problems } = assumeReconciled(given, publicRoots, now);
   const warnings = [...skippedOverrides(facts), ...problems.map(({ message }) => message)];
-  return { facts, warnings };
+  return { facts, warnings, now };
 }
 
 /** A note for each override that is for the pod's operand, but whose `match` leaves the pod out. */
@@ -81,16 +90,29 @@ function preview(object: KubeObject, before: Pod, facts: Facts): PodPreview {
   };
 }
 
+function previewLivePod(pod: Pod, replacement: Pod, facts: Facts, now: number): PodPreview {
+  const operand = identifyOperand(pod);
+  const live = { ...preview(pod, replacement, facts), isStamped: hasStamp(pod) };
+  if (operand === undefined || hasCurrentStamp(pod, operand, facts))
+    return { ...live, isStale: false };
+  const stored = parseVersions(sole(facts.gateStatuses)?.data?.[VERSIONS_KEY]);
+  const isSameTemplate = hasCurrentTemplate(pod, facts) !== false;
+  const changes = changesOf(
+    { pod, operand, replacement, isSameTemplate },
+    withCurrentVersions(stored, facts, now),
+    facts,
+  );
+  return { ...live, isStale: true, changes: changes.map(({ sentence }) => sentence) };
+}
+
 export function previewPods(
   manifests: readonly Manifest[],
   livePods: readonly { pod: Pod; replacement: Pod }[],
-  { facts, warnings }: AdmissionFacts,
+  { facts, warnings, now }: AdmissionFacts,
 ): MutateResult {
-  const ofCluster = livePods.map(({ pod, replacement }) => {
-    const operand = identifyOperand(pod);
-    const isStale = operand !== undefined && !hasCurrentStamp(pod, operand, facts);
-    return { ...preview(pod, replacement, facts), isStale };
-  });
+  const ofCluster = livePods.map(({ pod, replacement }) =>
+    previewLivePod(pod, replacement, facts, now),
+  );
   const ofFiles = manifests
     .filter(({ object }) => describesPod(object))
     .map((manifest) => {

@@ -11,6 +11,9 @@ import type { InputFlags } from '../flags.ts';
 import { readInput } from '../input.ts';
 import { publicRoots } from '../public-roots.ts';
 
+/** These tell what a running pod started with. */
+const LIVE_POD_KINDS = ['gateStatuses', 'revisions'] as const;
+
 const namesPod = (argument: string): boolean =>
   /^(pods?\/)?[a-z0-9][a-z0-9.-]*$/.test(argument) && !existsSync(argument);
 
@@ -28,7 +31,10 @@ async function livePods(
 export async function mutate(args: readonly string[], flags: InputFlags): Promise<MutateResult> {
   const pods = flags.cluster ? args.filter(namesPod) : [];
   const paths = args.filter((argument) => !pods.includes(argument));
-  const input = await readInput(paths, flags, { keepsWhole: describesPod });
+  const input = await readInput(paths, flags, {
+    keepsWhole: describesPod,
+    moreKinds: pods.length > 0 ? LIVE_POD_KINDS : [],
+  });
   const facts = admissionFacts(input, publicRoots(), Date.now());
   const live = await livePods(pods, flags, input.surroundings.namespaces);
   const result = previewPods(input.written, live, facts);

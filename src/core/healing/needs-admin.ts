@@ -1,0 +1,72 @@
+// Most stale pods do no harm, or gpu-gate replaces them when they do. This file finds the others.
+import { allContainers, type Container, controllerOf } from '../../base/kubernetes/kubernetes.ts';
+import { API_HOST_VARIABLE, effectiveVariable } from '../../base/network/environment.ts';
+import { bypassesProxy, parseNoProxy } from '../../base/network/no-proxy.ts';
+import { clusterNetwork } from '../../model/facts/network.ts';
+import { hasCurrentTemplate } from '../../model/facts/revisions.ts';
+import { isDownloader, isDriver } from '../../model/nvidia/operand.ts';
+import { isMidUpgrade } from '../../model/nvidia/upgrade-state.ts';
+import type { PodChange } from './changes/pod-changes.ts';
+import { hasProxy, noProxyOf } from './changes/proxy-changes.ts';
+import type { EvictionCandidate, HealingFacts } from './healing.ts';
+import type { HealingPolicy } from './holds.ts';
+
+/** The changes that can cut off a container that is using the proxy now. */
+const BREAK_CONNECTIONS: readonly PodChange['kind'][] = ['proxy', 'password', 'noProxy', 'unknown'];
+/** A container that restarts reads its Secret and its bundle again, but keeps the pod's spec. */
+const OUTLAST_RESTARTS: readonly PodChange['kind'][] = ['proxy', 'noProxy', 'bundle'];
+
+/** Downloaders use the proxy only when they start. The other containers call only the API server. */
+function usesProxyNow(container: Container, facts: HealingFacts): boolean {
+  if (isDownloader(container.name) || !hasProxy(container)) return false;
+  const entries = parseNoProxy(noProxyOf(container));
+  if (noProxyOf(container).includes(`$(${API_HOST_VARIABLE})`)) return false;
+  const own = effectiveVariable(container.env, API_HOST_VARIABLE)?.value;
+  const addresses = own ? [own] : clusterNetwork(facts).apiAddresses;
+  return !addresses.some((address) => bypassesProxy(entries, address));
+}
+
+/** Whether healing would replace the pod if it failed. */
+function isHealable(
+  subject: EvictionCandidate,
+  policy: HealingPolicy,
+  facts: HealingFacts,
+): boolean {
+  const awaitsAdminsUpgrade =
+    isDriver(subject) &&
+    hasCurrentTemplate(subject.pod, facts) === false &&
+    !isMidUpgrade(subject.node);
+  return (
+    policy.replacePods !== 'never' &&
+    controllerOf(subject.pod) !== undefined &&
+    !awaitsAdminsUpgrade
+  );
+}
+
+/** Why an admin must replace a stale pod that gpu-gate does not replace. Undefined if nobody must. */
+export function reasonToAct(
+  subject: EvictionCandidate,
+  changes: readonly PodChange[],
+  policy: HealingPolicy,
+  facts: HealingFacts,
+): string | undefined {
+  if (subject.cause === 'failed') return 'the pod has failed';
+  const { spec } = subject.pod;
+  const isAffected = ({ name }: Container, kinds: readonly PodChange['kind'][]): boolean =>
+    changes.some(
+      ({ kind, containers }) =>
+        kinds.includes(kind) && (containers.length === 0 || containers.includes(name)),
+    );
+  const user = spec.containers.find(
+    (each) => isAffected(each, BREAK_CONNECTIONS) && usesProxyNow(each, facts),
+  );
+  if (user) return `container ${user.name} still calls the API server with the old proxy settings`;
+  if (changes.some(({ kind }) => kind === 'env' || kind === 'patch'))
+    return 'a variable or a patch takes effect only in a new pod';
+  const downloader = allContainers(spec).find(
+    (each) => isDownloader(each.name) && isAffected(each, OUTLAST_RESTARTS),
+  );
+  return downloader && !isHealable(subject, policy, facts)
+    ? `if container ${downloader.name} restarts, its downloads can fail, and gpu-gate would not replace the pod then`
+    : undefined;
+}
