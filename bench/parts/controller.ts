@@ -101,6 +101,7 @@ async function withPods(cluster: BenchCluster, { nodes, pools }: Fleet): Promise
     .slice(before)
     .filter((write) => !isExpected(write));
   const peak = peakMebibytes(program);
+  for (const { verb, requestURI } of writes) progress(`A write at rest: ${verb} ${requestURI}`);
   return [
     {
       work: `Starting with ${figure(nodes * 7)} pods`,

@@ -1,8 +1,8 @@
-import { setTimeout } from 'node:timers/promises';
 import type { KubeClient } from '../../io/client/client.ts';
 import type { LiveFacts } from '../../io/cluster/live.ts';
 import type { Log } from '../../io/runtime/log.ts';
 import { Loop } from '../../io/runtime/loop.ts';
+import { pause } from '../../io/runtime/time.ts';
 import { EventRecorder } from './events.ts';
 import type { ControllerMetrics } from './metrics.ts';
 import type { Reconciler } from './reconciler.ts';
@@ -15,6 +15,7 @@ const LOADING_MS = 200;
  */
 const REST_MS_A_NODE = 0.5;
 const LONGEST_REST_MS = 2500;
+const RESTS_OF_A_REPORT = 8;
 
 export interface ControllerOptions {
   client: KubeClient;
@@ -32,7 +33,7 @@ export function createController({
   metrics,
   log,
 }: ControllerOptions): (term: AbortSignal) => Promise<void> {
-  const runners = reconcilers.map(({ name, kinds, reconcile, wakeOn, restMs = 0 }) => {
+  const runners = reconcilers.map(({ name, kinds, reconcile, wakeOn, restMs = 0, onlyReports }) => {
     const loop = new Loop(name, log);
     const recorder = new EventRecorder(client, log);
     facts.onChange((kind) => {
@@ -50,14 +51,15 @@ export function createController({
       return { againMs, nodeCount: current.nodes.objects.size };
     };
     // The pause is outside `work`, so that old facts and their caches can be freed meanwhile.
-    const once = async (): Promise<number> => {
+    const once = async (term: AbortSignal): Promise<number> => {
       const done = await work();
       if (!done) return LOADING_MS;
       const { againMs, nodeCount } = done;
-      await setTimeout(Math.max(restMs, Math.min(nodeCount * REST_MS_A_NODE, LONGEST_REST_MS)));
+      const forNodes = Math.min(nodeCount * REST_MS_A_NODE, LONGEST_REST_MS);
+      await pause(Math.max(restMs, forNodes * (onlyReports ? RESTS_OF_A_REPORT : 1)), term);
       return againMs;
     };
-    return (term: AbortSignal) => loop.run(once, term);
+    return (term: AbortSignal) => loop.run(() => once(term), term);
   });
 
   return async (term) => {

@@ -24,6 +24,8 @@ export interface Reconciler<Kind extends FactKind = FactKind> {
   wakeOn?: (poke: () => void) => void;
   /** The minimum time between two reconciles. Use it if every pod change starts one. */
   restMs?: number;
+  /** True if no pod waits for this reconciler. In a large cluster, it then runs less often. */
+  onlyReports?: boolean;
   reconcile: (facts: Facts<NoInfer<Kind>>) => Promise<ReconcileResult>;
 }
 

@@ -76,6 +76,7 @@ export function createReconcilers(options: ReconcilerOptions): Reconciler[] {
     defineReconciler({
       name: 'validation',
       kinds: [...VALIDATION_KINDS, 'secrets'],
+      onlyReports: true,
       // The CRDs are not needed, because the API server has already checked a stored policy.
       reconcile: (facts) =>
         Promise.resolve(validatePolicies({ ...facts, nvidiaCrds: UNREADABLE }, metrics)),

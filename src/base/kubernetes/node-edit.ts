@@ -10,6 +10,13 @@ export interface NodeEdit {
   unschedulable?: boolean;
 }
 
+/** The second edit wins. An object that starts with a spread would take several times the memory. */
+export const combinedEdit = (first: NodeEdit, second: NodeEdit): NodeEdit => ({
+  labels: Object.assign({}, first.labels, second.labels),
+  annotations: Object.assign({}, first.annotations, second.annotations),
+  unschedulable: second.unschedulable ?? first.unschedulable,
+});
+
 export const labelsAfter = (node: Node, edit: NodeEdit): StringMap =>
   Object.fromEntries(
     Object.entries({ ...node.metadata.labels, ...edit.labels }).filter(
@@ -20,8 +27,13 @@ export const labelsAfter = (node: Node, edit: NodeEdit): StringMap =>
 const differs = (map: StringMap | undefined, changes: Changes = {}): boolean =>
   Object.keys(changes).some((key) => map?.[key] !== changes[key]);
 
-export const changesMetadata = ({ metadata }: Node, { labels, annotations }: NodeEdit): boolean =>
-  differs(metadata.labels, labels) || differs(metadata.annotations, annotations);
+const changesCordon = ({ spec }: Node, { unschedulable }: NodeEdit): boolean =>
+  unschedulable !== undefined && unschedulable !== Boolean(spec?.unschedulable);
+
+export const changesNode = (node: Node, edit: NodeEdit): boolean =>
+  differs(node.metadata.labels, edit.labels) ||
+  differs(node.metadata.annotations, edit.annotations) ||
+  changesCordon(node, edit);
 
 function editMap(node: Node, field: 'labels' | 'annotations', changes: Changes = {}): object[] {
   const map = node.metadata[field];
@@ -44,9 +56,8 @@ function editMap(node: Node, field: 'labels' | 'annotations', changes: Changes =
  * A JSON Patch that fails if a value has changed since we read it, because operands write these
  * labels too. A resourceVersion would also detect that, but would fail after every heartbeat.
  */
-export function nodePatch(node: Node, { labels, annotations, unschedulable }: NodeEdit): object[] {
-  const isCordoning =
-    unschedulable !== undefined && unschedulable !== Boolean(node.spec?.unschedulable);
+export function nodePatch(node: Node, edit: NodeEdit): object[] {
+  const { labels, annotations, unschedulable } = edit;
   const path = '/spec/unschedulable';
   const cordon = [
     { op: 'test', path, value: unschedulable ? null : true },
@@ -55,6 +66,6 @@ export function nodePatch(node: Node, { labels, annotations, unschedulable }: No
   return [
     ...editMap(node, 'labels', labels),
     ...editMap(node, 'annotations', annotations),
-    ...(isCordoning ? cordon : []),
+    ...(changesCordon(node, edit) ? cordon : []),
   ];
 }

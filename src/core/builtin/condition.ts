@@ -1,4 +1,3 @@
-import { groupedBy } from '../../base/data/groups.ts';
 import { counted, enumerate, printable } from '../../base/data/text.ts';
 import type { StatusCondition } from '../../base/kubernetes/kubernetes.ts';
 
@@ -14,12 +13,22 @@ export const condition = (
   message: printable(message).slice(0, 2000),
 });
 
-/** One sentence for each thing that is waited for, with the nodes that wait for it. */
-export const waitSentences = (waits: readonly { what: string; node: string }[]): string[] =>
-  [...groupedBy(waits, ({ what }) => what)].map(
-    ([what, group]) =>
-      `On ${counted(group.length, 'node')} (${enumerate(
-        group.map(({ node }) => node),
-        5,
-      )}) it waits for ${what}.`,
-  );
+/** The nodes that wait, grouped by what they wait for. */
+export class Waits {
+  readonly #nodes = new Map<string, string[]>();
+
+  add(what: string | undefined, node: string): void {
+    if (!what) return;
+    const nodes = this.#nodes.get(what);
+    if (nodes) nodes.push(node);
+    else this.#nodes.set(what, [node]);
+  }
+
+  /** One sentence for each thing that is waited for. */
+  get sentences(): string[] {
+    return [...this.#nodes].map(
+      ([what, nodes]) =>
+        `On ${counted(nodes.length, 'node')} (${enumerate(nodes, 5)}) it waits for ${what}.`,
+    );
+  }
+}

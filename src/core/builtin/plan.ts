@@ -2,7 +2,7 @@
 import { lastResult } from '../../base/data/derived.ts';
 import { Field } from '../../base/data/field.ts';
 import type { Pod, StringMap } from '../../base/kubernetes/kubernetes.ts';
-import { changesMetadata, type NodeEdit } from '../../base/kubernetes/node-edit.ts';
+import { changesNode, type NodeEdit } from '../../base/kubernetes/node-edit.ts';
 import type { NvidiaResource } from '../../model/api/nvidia.ts';
 import type { Facts } from '../../model/facts/facts.ts';
 import { poolNameOf } from '../../model/nvidia/driver-pool.ts';
@@ -91,7 +91,7 @@ function firstChanges(
   return nodeStates.map((nodeState) => {
     const { node } = nodeState;
     const edit = room > 0 ? changeOf(nodeState).edit : NO_EDIT;
-    if (!changesMetadata(node, edit)) return { node, edit: NO_EDIT };
+    if (!changesNode(node, edit)) return { node, edit: NO_EDIT };
     room--;
     return { node, edit };
   });

@@ -1,7 +1,7 @@
 // The labels and the annotation that a node gets from its pool.
 import type { Field } from '../../base/data/field.ts';
 import type { Node } from '../../base/kubernetes/kubernetes.ts';
-import type { NodeEdit } from '../../base/kubernetes/node-edit.ts';
+import { combinedEdit, type NodeEdit } from '../../base/kubernetes/node-edit.ts';
 import { KERNEL_LABEL, OS_LABEL, RHCOS_LABEL } from '../../model/api/names.ts';
 import { type DriverPool, OWNER_LABEL } from '../../model/nvidia/driver-pool.ts';
 import { labelOf, nodeWorkload } from '../../model/nvidia/node.ts';
@@ -43,19 +43,9 @@ export const missingOwnerLabels = (nodeStates: readonly NodeState[]): NodeChange
 /** Adds the labels and the annotation to an edit of the node, so that a new node needs only one patch. */
 export function withPoolLabels(edit: NodeEdit, nodeState: NodeState, spec: Field): NodeEdit {
   const { node, pool } = nodeState;
-  return {
-    ...edit,
-    labels: {
-      ...edit.labels,
-      ...platformLabels(node, pool),
-      [OWNER_LABEL]: ownerLabelOf(nodeState),
-    },
-    annotations: {
-      ...edit.annotations,
-      [AUTO_UPGRADE]:
-        pool && upgradesDrivers(pool) && nodeWorkload(node, spec) === 'container'
-          ? 'true'
-          : undefined,
-    },
-  };
+  const isUpgraded = pool && upgradesDrivers(pool) && nodeWorkload(node, spec) === 'container';
+  return combinedEdit(edit, {
+    labels: { [OWNER_LABEL]: ownerLabelOf(nodeState), ...platformLabels(node, pool) },
+    annotations: { [AUTO_UPGRADE]: isUpgraded ? 'true' : undefined },
+  });
 }

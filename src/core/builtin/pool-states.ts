@@ -1,5 +1,5 @@
 // Adds to each node's state the pool that the node belongs to, and whether it must change pool.
-import { derived } from '../../base/data/derived.ts';
+import { derived, lastResult } from '../../base/data/derived.ts';
 import { Field } from '../../base/data/field.ts';
 import { groupedBy } from '../../base/data/groups.ts';
 import { barringTaint } from '../../base/kubernetes/daemon-taints.ts';
@@ -136,6 +136,12 @@ function holdingDriver(nodeState: NodeState, obstacle: string): NodeState {
   return { ...nodeState, operands: nodeState.operands.map(held) };
 }
 
+/** If only some nodes change, the other nodes keep their states. */
+const knownStates = lastResult(
+  (policy: NvidiaResource, { nvidiaDrivers }: PoolFacts) => [policy, nvidiaDrivers],
+  () => new WeakMap<NodeState, NodeState>(),
+);
+
 const statesFor = derived((facts: PoolFacts) =>
   derived((policy: NvidiaResource): NodeState[] => {
     const [spec, stack] = [new Field(policy.spec), builtInStack(facts, 0)];
@@ -150,7 +156,12 @@ const statesFor = derived((facts: PoolFacts) =>
     };
     const ofPolicy = { pool: driverPoolOf(policy) };
     const membershipOf = pools ? membershipIn(facts.nvidiaDrivers) : () => ofPolicy;
-    return nodeStatesOf(facts).map((each) => inPool(each, membershipOf(each.node), fleet));
+    const known = knownStates(policy, facts);
+    return nodeStatesOf(facts).map((each) => {
+      const state = known.get(each) ?? inPool(each, membershipOf(each.node), fleet);
+      known.set(each, state);
+      return state;
+    });
   }),
 );
 

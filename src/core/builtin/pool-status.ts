@@ -6,7 +6,7 @@ import { stampConditions } from '../../base/kubernetes/conditions.ts';
 import type { NvidiaResource } from '../../model/api/nvidia.ts';
 import { isPoolOperand } from '../../model/nvidia/driver-pool.ts';
 import type { Rendered } from '../operands/render.ts';
-import { condition } from './condition.ts';
+import { condition, Waits } from './condition.ts';
 import type { NodeState } from './node-state.ts';
 import { OVERLAP_REASON, overlapMessage } from './pool-overlaps.ts';
 import type { BuiltInStack } from './stack.ts';
@@ -80,10 +80,8 @@ export function driverStatuses(
     );
     if (overlaps) return { ...failed, reason: OVERLAP_REASON, message: overlaps };
     const members = byPool.get(entry.pool) ?? [];
-    const waits = members.flatMap((nodeState) => {
-      const what = waitOn(nodeState);
-      return what ? { what, node: nodeState.name } : [];
-    });
+    const waits = new Waits();
+    for (const nodeState of members) waits.add(waitOn(nodeState), nodeState.name);
     const { status, message = '' } = operandCondition(entry, waits, stack.facts);
     return status === 'True'
       ? {

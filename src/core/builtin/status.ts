@@ -17,7 +17,7 @@ import {
 import { isDriver, isSandboxManager, withRole } from '../../model/nvidia/operand.ts';
 import { failureOf, isUnderWay, stateOf } from '../../model/nvidia/upgrade-state.ts';
 import { problemOf, type Rendered } from '../operands/render.ts';
-import { condition, waitSentences } from './condition.ts';
+import { condition, Waits } from './condition.ts';
 import { GPU_JOBS_TO_END, needsIdleNode } from './driver-restart.ts';
 import { isWorking, type NodeState, type OperandState } from './node-state.ts';
 import { poolsCondition } from './pool-overlaps.ts';
@@ -87,7 +87,7 @@ export function waitReader(
 
 export function operandCondition(
   { name, objects, problem }: Rendered,
-  waits: readonly { what: string; node: string }[],
+  { sentences }: Waits,
   facts: Facts<'daemonSets'>,
 ): StatusCondition {
   if (problem) return condition(typeOf(name), false, 'ReconcileFailed', problem);
@@ -98,7 +98,6 @@ export function operandCondition(
       (stored !== undefined && templateDigest(stored) === templateDigest(object as Workload))
     );
   });
-  const sentences = waitSentences(waits);
   if (!isApplied) sentences.unshift('Its DaemonSet is being applied.');
   return condition(
     typeOf(name),
@@ -184,21 +183,19 @@ export function policyStatus(
   const { facts, now } = stack;
   const spec = new Field(policy.spec);
   const waitOf = waitReader(spec, stack);
-  const waits = nodeStates
-    .map((each) => holdingForWorkload(each, spec, stack))
-    .flatMap((nodeState) =>
-      nodeState.operands.flatMap((operandState) => {
-        const what = waitOf(operandState, nodeState);
-        return what ? { operand: operandState.operand, what, node: nodeState.name } : [];
-      }),
-    );
-  const byOperand = groupedBy(waits, ({ operand }): string => operand);
-  const operands = withPoolsMerged(rendered)
+  const merged = withPoolsMerged(rendered).map((each) => ({ ...each, waits: new Waits() }));
+  const waitsOf = new Map(merged.map(({ name, waits }) => [name, waits]));
+  for (const each of nodeStates) {
+    const nodeState = holdingForWorkload(each, spec, stack);
+    for (const state of nodeState.operands)
+      waitsOf.get(state.operand)?.add(waitOf(state, nodeState), nodeState.name);
+  }
+  const operands = merged
     // Without a GPU node, the driver's OS is unknown. That is not reported as a problem.
     .filter(({ name, objects, problem }) =>
       problem ? !DRIVERS.includes(name) || nodeStates.length > 0 : objects.length > 0,
     )
-    .map((each) => operandCondition(each, byOperand.get(each.name) ?? [], facts));
+    .map((each) => operandCondition(each, each.waits, facts));
   return summarised(
     [
       nodesCondition(nodeStates, spec, facts),

@@ -144,13 +144,13 @@ export class KubeClient {
     // With a string for a body, Node would encode the headers a second time.
     const payload = Buffer.from(body === undefined ? '' : JSON.stringify(body));
     const headers = {
-      ...credential.options.headers,
       accept: 'application/json',
       // Node omits this header from a DELETE. The server would then read the body as the next
       // request.
       'content-length': payload.length,
       'content-type': contentType,
       'user-agent': this.#userAgent,
+      ...credential.options.headers,
     };
     const options: RequestOptions = { ...credential.options, method, headers, signal };
     if (!this.#transport.socksUrl) options.agent = this.#transport.agent;

@@ -1,5 +1,6 @@
+import { finished } from 'node:stream/promises';
 import type { Node } from '../../../base/kubernetes/kubernetes.ts';
-import { type NodeEdit, nodePatch } from '../../../base/kubernetes/node-edit.ts';
+import { changesNode, type NodeEdit, nodePatch } from '../../../base/kubernetes/node-edit.ts';
 import { NODES, pathOf } from '../../../base/kubernetes/resources.ts';
 import type { NodeChange } from '../../../core/builtin/deselection.ts';
 import { hasStatus, type KubeClient } from '../../../io/client/client.ts';
@@ -21,9 +22,7 @@ export class NodeWriter {
   }
 
   isDue(node: Node, edit: NodeEdit): boolean {
-    return (
-      nodePatch(node, edit).length > 0 && Date.now() - (this.#patchedAt.get(node) ?? 0) > RETRY_MS
-    );
+    return changesNode(node, edit) && Date.now() - (this.#patchedAt.get(node) ?? 0) > RETRY_MS;
   }
 
   async writeAll(edits: readonly NodeChange[]): Promise<void> {
@@ -40,12 +39,12 @@ export class NodeWriter {
     this.#patchedAt.set(node, Date.now());
     try {
       const path = pathOf(NODES, undefined, node.metadata.name);
-      await this.#client.send({
-        method: 'PATCH',
-        path,
-        body: nodePatch(node, edit),
-        contentType: 'application/json-patch+json',
-      });
+      const body = nodePatch(node, edit);
+      await this.#client.read(
+        { method: 'PATCH', path, body, contentType: 'application/json-patch+json' },
+        // The answer is the whole node. The watch brings it too, so we do not parse it here.
+        (answer) => finished(answer.resume()),
+      );
       return true;
     } catch (error) {
       // The node is gone, or has changed since we read it.

@@ -2,7 +2,7 @@
 // wait until no pod uses the node's GPUs, cordon the node, wait for the scheduler, look at the
 // node's pods again, make the change, and uncordon the node when the new managers have started.
 import type { Field } from '../../../base/data/field.ts';
-import { type NodeEdit, nodePatch } from '../../../base/kubernetes/node-edit.ts';
+import { changesNode, type NodeEdit } from '../../../base/kubernetes/node-edit.ts';
 import { hasRestarted, readySince } from '../../../base/kubernetes/pod-status.ts';
 import { countOrShare } from '../../../base/kubernetes/share.ts';
 import { isDown } from '../../../model/nvidia/node.ts';
@@ -57,7 +57,7 @@ function hasStarted(state: OperandState, now: number, settleMs: number): boolean
 }
 
 const hasStep = ({ nodeState, change }: PendingChange): boolean =>
-  change.evictions.length > 0 || nodePatch(nodeState.node, change.edit).length > 0;
+  change.evictions.length > 0 || changesNode(nodeState.node, change.edit);
 
 const mayBegin = ({ nodeState: { node }, change }: PendingChange): boolean =>
   change.kind === 'join' || (!isDown(node) && (!isUnderWay(node) || stateOf(node) === 'failed'));

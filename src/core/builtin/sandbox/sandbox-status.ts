@@ -1,7 +1,7 @@
 // What the policy's status says about the changes that wait for virtual machines.
 import type { Field } from '../../../base/data/field.ts';
 import type { StatusCondition } from '../../../base/kubernetes/kubernetes.ts';
-import { condition, waitSentences } from '../condition.ts';
+import { condition, Waits } from '../condition.ts';
 import type { NodeState, OperandState } from '../node-state.ts';
 import type { BuiltInStack } from '../stack.ts';
 import { isCordonedByUs } from './cordon.ts';
@@ -32,12 +32,10 @@ export function workloadsConditions(
   spec: Field,
   stack: BuiltInStack,
 ): StatusCondition[] {
-  const waits = nodeStates.flatMap((nodeState) => {
-    const what = waitOf(nodeState, spec, stack);
-    return what ? { what, node: nodeState.name } : [];
-  });
-  if (waits.length > 0)
-    return [condition('WorkloadsReady', false, 'Waiting', waitSentences(waits).join(' '))];
+  const waits = new Waits();
+  for (const nodeState of nodeStates) waits.add(waitOf(nodeState, spec, stack), nodeState.name);
+  const message = waits.sentences.join(' ');
+  if (message) return [condition('WorkloadsReady', false, 'Waiting', message)];
   return spec.get('sandboxWorkloads.enabled').isOn
     ? [condition('WorkloadsReady', true, 'Ready')]
     : [];
