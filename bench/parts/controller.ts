@@ -15,7 +15,7 @@ import { cpuSeconds, peakMebibytes } from '../processes.ts';
 import { figure } from '../rounds.ts';
 
 const PATIENCE_MS = 15 * 60 * 1000;
-const SETTLE_MS = 15_000;
+const SETTLE_MS = 5_000;
 const QUIET_SECONDS = 60;
 const BASELINES: Record<number, string> = {
   500: '125 MiB; 1,000 patches',
@@ -94,6 +94,8 @@ async function withPods(cluster: BenchCluster, { nodes, pools }: Fleet): Promise
   const { program } = await cluster.release.launch('controller');
   await untilStatusSays(cluster, /^On 1 node .* waits for its pod to start\.$/);
   const measured = cost(program, started);
+  // No `serve` runs here. The controller reports that once, after several tries.
+  await waitFor('the canary to fail', () => program.output.includes('CanaryFailed'), PATIENCE_MS);
   await setTimeout(SETTLE_MS);
   const [before, cpu] = [auditedWrites(cluster).length, cpuSeconds(program)];
   await setTimeout(QUIET_SECONDS * 1000);

@@ -125,11 +125,7 @@ describeCluster('the controller', (cluster) => {
   });
 });
 
-// Labelling misses the benchmark's target of 200 MiB (see docs/performance.md). This test only
-// keeps the memory from growing further.
-test('5,000 nodes in 20 pools get one patch each, take under 300 MiB, and cause no writes at rest', async () => {
-  const [labelling, withPods, atRest] = await rowsFor({ nodes: 5000, pools: 20 });
-  expect(labelling?.measured).toMatch(/; 5,000 patches$/);
-  expect(parseInt(labelling?.measured ?? '')).toBeLessThan(300);
-  expect([withPods?.target?.isMet, atRest?.target?.isMet]).toEqual([true, true]);
+test('5,000 nodes in 20 pools get one patch each, take under 200 MiB, and cause no writes at rest', async () => {
+  const rows = await rowsFor({ nodes: 5000, pools: 20 });
+  expect(rows.filter(({ target }) => !target?.isMet)).toEqual([]);
 }, 1_200_000);
