@@ -28,7 +28,7 @@ done
 mount -t tmpfs tmpfs /etc/apt; mkdir /etc/apt/apt.conf.d
 mkdir -p /usr/local/share/ca-certificates; mount -t tmpfs tmpfs /usr/local/share/ca-certificates
 while [ "$1" != -- ]; do
-  if [ -d "$volume/$1" ]; then mkdir -p "$2"; else touch "$2"; fi
+  if [ -d "$volume/$1" ]; then mkdir -p "$2"; else mkdir -p "$(dirname "$2")"; touch "$2"; fi
   mount --bind -o ro "$volume/$1" "$2"; shift 2
 done
 shift; exec "$@"`;
@@ -54,6 +54,7 @@ describe.skipIf(!inject('hasRealClients'))('real clients', () => {
   let proxyData: Record<string, string>;
   let container;
   let facts;
+  let trustedCA;
 
   beforeAll(async () => {
     const authority = await newAuthority([ORIGIN, API_SERVER]);
@@ -83,10 +84,8 @@ describe.skipIf(!inject('hasRealClients'))('real clients', () => {
 
     const url = `http://svc:${PASSWORD}@127.0.0.1:${port}`;
     proxyData = { httpProxy: url, httpsProxy: url };
-    const settings = {
-      proxy: { secretRef: { name: 'proxy' } },
-      trustedCA: { sources: [{ pem: authority.ca }] },
-    };
+    trustedCA = { sources: [{ pem: authority.ca }] };
+    const settings = { proxy: { secretRef: { name: 'proxy' } }, trustedCA };
     facts = factsOf([node('ubuntu'), apiService(API_SERVER), secret('proxy', proxyData)], settings);
     container = admit(driverPod(), facts).main;
     for (const name of ['volume', 'layers']) mkdirSync(join(folder, name));
@@ -159,7 +158,7 @@ describe.skipIf(!inject('hasRealClients'))('real clients', () => {
     expect(await runIn(container, ['sh', '-c', script])).toMatchObject({ status: 0 });
   });
 
-  describe("apt keeps the container's own CAs beside the bundle", () => {
+  describe("a package manager keeps the container's own CAs beside the bundle", () => {
     const ownCa = join(folder, 'own.crt');
     let ownUrl: string;
 
@@ -201,6 +200,34 @@ describe.skipIf(!inject('hasRealClients'))('real clients', () => {
       expect(await update(ours, `mount --bind -o ro ${ownCa} ${STORE}`)).toMatchObject({
         status: 0,
       });
+    });
+
+    // dnf uses libcurl, which on RHEL reads only this link.
+    const RHEL_STORE = '/etc/pki/tls/certs/ca-bundle.crt';
+    const ANCHORS = '/etc/pki/ca-trust/source/anchors';
+    const CORRUPT = '-----BEGIN CERTIFICATE-----\\nAAAA\\n-----END CERTIFICATE-----\\n';
+    test.each([
+      ['a PEM file', `cp ${ownCa} ${ANCHORS}`, '200 200 '],
+      ['a DER file', `openssl x509 -in ${ownCa} -outform DER -out ${ANCHORS}/a.cer`, '200 200 '],
+      [
+        'a corrupt file too',
+        `cp ${ownCa} ${ANCHORS}; printf -- '${CORRUPT}' > ${ANCHORS}/a`,
+        '200 200 ',
+      ],
+      ['no CA', ':', '200 000 '],
+    ])('on RHEL, if the image has %s', async (_, prepare, answers) => {
+      const { main } = admit(driverPod(), factsOf([node('rhel')], { trustedCA }));
+      const { stdout, stderr } = await runIn(main, [
+        'sh',
+        '-ec',
+        `mkdir -p ${ANCHORS} /etc/pki/tls/certs; ${prepare}
+        ln -sf /etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem ${RHEL_STORE}
+        bash -euc 'for url; do curl -s -o /dev/null -w "%{http_code} " --cacert ${RHEL_STORE} $url || true; done' bash "$@" < /dev/null`,
+        'sh',
+        urls[ORIGIN],
+        ownUrl,
+      ]);
+      expect([stdout, stderr]).toEqual([answers, '']);
     });
 
     test('and trusts no other', async () => {

@@ -131,6 +131,14 @@ const keyOf = (file: TrustFile, context: EditContext, bundle: ConfigMap): string
     ? BUNDLE_KEYS.aptSystemStore
     : file.key;
 
+/** The mount on RHEL hides the image's own CAs. A script in the bundle brings them back. */
+function keepImageCas(context: EditContext, bundle: ConfigMap, layers: readonly string[]): void {
+  if (!bundle.data?.[BUNDLE_KEYS.rhelScript] || visibleVariable(context, 'BASH_ENV')) return;
+  const value = `${BUNDLE_DIRECTORY}/${BUNDLE_KEYS.rhelScript}`;
+  context.container.env.append({ name: 'BASH_ENV', value });
+  context.note('change', "gets BASH_ENV, so that dnf still trusts the image's own CAs", layers);
+}
+
 function mountSystemFiles(
   context: EditContext,
   bundle: ConfigMap,
@@ -162,6 +170,7 @@ function mountSystemFiles(
         readOnly: true,
       });
       context.note('change', `mounts ${file.path} (node OS: ${family})`, layers);
+      if (file === RHEL_BUNDLE) keepImageCas(context, bundle, layers);
     }
   }
 }
