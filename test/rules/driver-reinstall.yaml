@@ -77,3 +77,30 @@
   nodes: [{ labels: { pool: a, rack: '1' } }, { labels: { pool: a } }, {}]
   finds: warn spec.nodeSelector.rack
   saying: 1 node, at once and without a cordon
+# A node that loses its driver loses its GPU jobs too.
+- old: *old
+  spec: &off { driver: { enabled: false, image: driver:580, upgradePolicy: { autoUpgrade: true } } }
+  nodes: *three
+  finds: warn spec.driver.enabled
+  saying: removes the driver from 3 nodes, at once and without a cordon, because spec.driver.enabled changed.
+- old: *old
+  spec: *off
+  nodes: *three
+  builtin: true
+  finds: warn spec.driver.enabled
+  saying: removes the driver from 3 nodes, each when no job
+- { old: *old, spec: *off }
+- { old: { spec: *off }, spec: *new, nodes: *three }
+- old: { driver: { nodeSelector: { pool: a } } }
+  driver: { nodeSelector: { pool: a, rack: '1' } }
+  nodes: [{ labels: { pool: a, rack: '1' } }, { labels: { pool: a } }]
+  finds: warn spec.nodeSelector.rack
+  saying: removes the driver from 1 node
+# The driver stays until its NVIDIADriver exists. Before v26.7, it stops at once.
+- { old: { spec: {} }, spec: &pools { driver: { useNvidiaDriverCRD: true } }, nodes: *three }
+- old: { spec: {} }
+  spec: *pools
+  nodes: *three
+  operator: v26.3.3
+  finds: warn spec.driver.useNvidiaDriverCRD
+  saying: removes the driver from 3 nodes

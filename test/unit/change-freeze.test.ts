@@ -35,6 +35,7 @@ test.each([
   ['another old version', at(0), at(2, ANNOTATED), 'deny'],
   ['the next change', at(2, ANNOTATED), at(3, ANNOTATED), 'deny'],
   ['the way back', at(2, ANNOTATED), at(1, ANNOTATED), 'deny'],
+  ['switching the driver off', at(1), at(1, {}, { enabled: false }), 'deny'],
   ['a second cause', at(1), at(2, ANNOTATED, { args: ['x'] }), 'deny'],
 ])('%s', (_, old, object, severity) => {
   expect(findingOn(object, old)?.severity).toBe(severity);

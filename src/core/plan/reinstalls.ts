@@ -1,4 +1,4 @@
-// The part of a plan that the webhook needs: the drivers that a write of one object reinstalls.
+// The part of a plan that the webhook needs: the drivers that a write of one object reinstalls or removes.
 // It renders only the drivers, because it runs while the API server waits.
 import { isDeepStrictEqual } from 'node:util';
 import { digest } from '../../base/data/digest.ts';
@@ -6,17 +6,21 @@ import { Field } from '../../base/data/field.ts';
 import { valueAt } from '../../base/data/json.ts';
 import { describeObject } from '../../base/kubernetes/kubernetes.ts';
 import type { NvidiaResource } from '../../model/api/nvidia.ts';
+import { usesNvidiaDrivers } from '../../model/nvidia/driver-pool.ts';
 import { withRole } from '../../model/nvidia/operand.ts';
-import { actionsOf } from './actions.ts';
-import type { Change } from './change.ts';
+import { actionsOf, departuresOf, type SampleEffect } from './actions.ts';
+import type { Change, Departure } from './change.ts';
 import { comparableSides } from './comparable.ts';
-import { compare } from './comparison.ts';
-import { causesOf, explainAction } from './explain.ts';
+import { compare, type Comparison } from './comparison.ts';
+import { causesOf, explainAction, explainEffect } from './explain.ts';
 import type { Side } from './side.ts';
+import { policySpecOf } from './stack.ts';
 
 export interface Reinstalls {
   /** Each has at least one node in `reinstalledOn`. */
   changes: Change[];
+  /** The drivers that leave nodes on which no other driver takes their place. */
+  removals: Departure[];
   /** The changed paths of the object that cause them. Empty if the object is new. */
   paths: string[];
   /** A name for this change. It depends on the object, and on the old and new values of the causes. */
@@ -56,6 +60,21 @@ function sideWith(side: Side, { kind, metadata }: NvidiaResource, stored?: Nvidi
   return { ...side, facts: { ...side.facts, [key]: { state: 'known', objects } } };
 }
 
+function removalsOf(comparison: Comparison): SampleEffect[] {
+  const { now, after, groups } = comparison;
+  // When NVIDIADrivers take over, the policy's driver can stay until its NVIDIADriver has been created.
+  const isHandedOver = usesNvidiaDrivers(policySpecOf(after.facts));
+  const removed = actionsOf(comparison).filter(
+    ({ action, isAtOnce, daemonSet }) =>
+      action === 'remove' && (isAtOnce || !isHandedOver || daemonSet.pool?.name !== undefined),
+  );
+  const isLeftWithout = (sample: string): boolean =>
+    groups.members.has(sample) && ![...now.values()].some(({ samples }) => samples.has(sample));
+  return [...removed, ...departuresOf(comparison)]
+    .map((each) => ({ ...each, samples: each.samples.filter(isLeftWithout) }))
+    .filter(({ samples }) => samples.length > 0);
+}
+
 /**
  * @param object a ClusterPolicy or an NVIDIADriver
  * @param old the stored object, unless the object is new
@@ -73,11 +92,13 @@ export function reinstallsOf(
   const actions = actionsOf(comparison).filter(({ reinstalled }) =>
     reinstalled.some((sample) => comparison.groups.members.has(sample)),
   );
-  if (actions.length === 0) return undefined;
-  const found = new Set(actions.flatMap((each) => causesOf(each, comparison)));
+  const removals = removalsOf(comparison);
+  if (actions.length + removals.length === 0) return undefined;
+  const found = new Set([...actions, ...removals].flatMap((each) => causesOf(each, comparison)));
   const causes = comparison.differences.filter((each) => found.has(each));
   return {
     changes: actions.map((each) => explainAction(each, comparison)),
+    removals: removals.map((each) => explainEffect(each, comparison)),
     paths: old ? causes.map(({ path }) => path) : [],
     id: `change-${digest([describeObject(object), causes.map(({ path, values }) => [path, values])])}`,
   };

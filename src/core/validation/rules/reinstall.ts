@@ -4,7 +4,7 @@ import type { KubeObject } from '../../../base/kubernetes/kubernetes.ts';
 import { ALLOW_REINSTALL } from '../../../model/api/names.ts';
 import { listed, UNREADABLE } from '../../../model/facts/facts.ts';
 import type { Change } from '../../plan/changes.ts';
-import { reinstallsOf } from '../../plan/reinstalls.ts';
+import { type Reinstalls, reinstallsOf } from '../../plan/reinstalls.ts';
 import type { Side } from '../../plan/side.ts';
 import { wavesOf } from '../../plan/waves.ts';
 import type { Rule } from '../rule.ts';
@@ -57,6 +57,17 @@ function nodesAndPace(changes: readonly Change[], subject: Subject): string {
   return parts.join(', and on ');
 }
 
+function effectOf({ changes, removals }: Reinstalls, subject: Subject): string {
+  const count = removals.reduce((sum, { nodes }) => sum + nodes.length, 0);
+  const pace = subject.isBuiltIn
+    ? 'each when no job or virtual machine uses its GPUs'
+    : 'at once and without a cordon';
+  return [
+    ...(changes.length > 0 ? [`reinstalls the driver on ${nodesAndPace(changes, subject)}`] : []),
+    ...(count > 0 ? [`removes the driver from ${counted(count, 'node')}, ${pace}`] : []),
+  ].join(', and ');
+}
+
 /**
  * NVIDIA's chart cannot annotate its objects. It can label the ClusterPolicy, but not the
  * NVIDIADriver. So a label counts too, and so does the ClusterPolicy for an NVIDIADriver.
@@ -78,7 +89,7 @@ function howToAllow(id: string, { object, write }: Subject): string {
 export const reinstallRule: Rule = {
   id: 'driver-reinstall',
   severity: 'warn',
-  reason: `The update reinstalls the driver, so each node loses its GPU jobs. Only the webhook applies this rule, because it needs the stored object. If you set the rule to deny, an update passes only with an annotation ${ALLOW_REINSTALL} that names its change.`,
+  reason: `The update reinstalls or removes the driver, so each node loses its GPU jobs. Only the webhook applies this rule, because it needs the stored object. If you set the rule to deny, an update passes only with an annotation ${ALLOW_REINSTALL} that names its change.`,
   fix: 'If this is not a good time, undo the change. "gpu-gate plan --cluster FILE" lists the GPU jobs that are evicted.',
   *check(subject) {
     const { object, write, isPolicy, spec } = subject;
@@ -86,14 +97,14 @@ export const reinstallRule: Rule = {
     if (!write || (isPolicy && !write.old)) return;
     const reinstalls = reinstallsOf(object, write.old, sideOf(subject));
     if (!reinstalls) return;
-    const { changes, paths, id } = reinstalls;
+    const { paths, id } = reinstalls;
     const cause = write.old
       ? `${enumerate(paths)} changed`
       : 'it takes them from another NVIDIADriver';
     const [, ...steps] = paths[0]?.split('.') ?? [];
     yield {
       at: steps.length > 0 ? spec.get(steps.join('.')) : spec,
-      message: `This ${write.old ? 'update' : 'NVIDIADriver'} reinstalls the driver on ${nodesAndPace(changes, subject)}, because ${cause}.`,
+      message: `This ${write.old ? 'update' : 'NVIDIADriver'} ${effectOf(reinstalls, subject)}, because ${cause}.`,
       ifDenied: isAllowed(id, subject)
         ? { severity: 'warn', fix: `None is needed. ${ALLOW_REINSTALL} allows this change.` }
         : { fix: howToAllow(id, subject) },
