@@ -1,6 +1,7 @@
 // The faults that a real API server cannot be made to show, from a mock that follows a script.
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { createServer as createTlsServer } from 'node:https';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
@@ -12,6 +13,7 @@ import { KubeClient } from '../../src/io/client/client.ts';
 import { watch } from '../../src/io/client/watch.ts';
 import { listen } from '../../src/io/runtime/listen.ts';
 import { backoff } from '../../src/io/runtime/time.ts';
+import { newAuthority } from '../support/offline.ts';
 
 type Answer = (response: ServerResponse, request: IncomingMessage) => unknown;
 
@@ -31,10 +33,15 @@ const events =
     response.end(lines.join(''));
 const stall: Answer = (response) => response.flushHeaders();
 
+/** A test cannot reset a TLS connection, so the server is plain unless the test needs the token. */
+const watching = (...answers: Answer[]) => watchingOver('http', ...answers);
+
 /** Watches a server that gives these answers in turn, and then stalls. */
-async function watching(...answers: Answer[]) {
+async function watchingOver(scheme: 'http' | 'https', ...answers: Answer[]) {
   const requests: { query: Record<string, string>; at: number; request: IncomingMessage }[] = [];
-  const server = createServer((request, response) => {
+  const server =
+    scheme === 'http' ? createServer() : createTlsServer(await newAuthority(['127.0.0.1']));
+  server.on('request', (request, response) => {
     const query = Object.fromEntries(new URLSearchParams(request.url?.split('?')[1]));
     requests.push({ query, at: Date.now(), request });
     (answers[requests.length - 1] ?? stall)(response, request);
@@ -48,7 +55,10 @@ async function watching(...answers: Answer[]) {
     kubeconfig,
     JSON.stringify({
       clusters: [
-        { name: 'a', cluster: { server: `http://${address}`, 'insecure-skip-tls-verify': true } },
+        {
+          name: 'a',
+          cluster: { server: `${scheme}://${address}`, 'insecure-skip-tls-verify': true },
+        },
       ],
       users: [{ name: 'a', user: { tokenFile } }],
       contexts: [{ name: 'a', context: { cluster: 'a', user: 'a' } }],
@@ -183,8 +193,14 @@ test('a list that fails halfway, or is no list, replaces nothing', async () => {
   expect(requests[4]?.query).toEqual({ limit: '100', labelSelector: 'ours' });
 });
 
+test('a plain server gets no token, even with insecure-skip-tls-verify', async () => {
+  const mock = await watching(page(['a']));
+  await mock.untilRequest(1);
+  expect(mock.requests[0]?.request.headers).not.toHaveProperty('authorization');
+});
+
 test('after a 401 it reads the token again', async () => {
-  const mock = await watching(page(['a']), (response, request) => {
+  const mock = await watchingOver('https', page(['a']), (response, request) => {
     writeFileSync(mock.tokenFile, 'second');
     status(401)(response, request);
   });

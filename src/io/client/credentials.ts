@@ -69,11 +69,10 @@ export class Credentials {
     environment: Variables = {},
   ) {
     const isPlain = cluster.server.startsWith('http:');
-    // No secret is sent over plain HTTP, unless the kubeconfig sets insecure-skip-tls-verify.
-    const user: User =
-      isPlain && !cluster.skipTLSVerify
-        ? { name: written.name, impersonation: written.impersonation }
-        : written;
+    // As in kubectl, no secret is sent over plain HTTP.
+    const user: User = isPlain
+      ? { name: written.name, impersonation: written.impersonation }
+      : written;
     const { exec, tokenFile, token, username, certData, certFile } = user;
     const hasOwn = [tokenFile, token, username, certData, certFile].some(Boolean);
     this.#user = user;
