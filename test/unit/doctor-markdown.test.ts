@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { code, codeBlock, prose } from '../../src/app/cli/output/markdown.ts';
 import { anonymiser } from '../../src/core/reports/anonymise.ts';
 import { gpuGate } from '../support/command.ts';
-import { env } from '../support/objects.ts';
+import { configMap, env } from '../support/objects.ts';
 import { asYaml } from '../support/offline.ts';
 import { failingDriver, gpuNode } from '../support/stack.ts';
 
@@ -54,6 +54,13 @@ describe('doctor -o markdown', () => {
     expect(stdout).not.toMatch(/rack7|acme|alice|hunter22|squid01|10\.1\.2\.3/);
   });
 
+  test('a host that only a ConfigMap names is replaced in a log line', async () => {
+    const mirror = configMap('repos', { 'a.list': 'deb http://aptcache/ubuntu jammy main' });
+    const text = `${asYaml(mirror)}\n---\n${dump.replace('<b>', 'asking aptcache')}`;
+    const { stdout } = await gpuGate(['doctor', '-o', 'markdown', '-'], text);
+    expect(stdout).toMatch(/asking host-\d/);
+  });
+
   test('a tab in a quoted line is a space in the text report too', async () => {
     expect((await gpuGate(['doctor', '-'], dump)).stdout).toMatch(/after CONNECT +squid01/);
   });
@@ -83,6 +90,19 @@ describe('what a public ticket must not hold', () => {
     ],
     ['pull reg.acme.de/driver:1 through squid:3128', 'pull host-1/driver:1 through host-2:3128'],
     ['valid for *.apps.acme.com, not api.acme.com.', 'valid for *.host-1, not host-2.'],
+    [
+      'no answer from nexus:8443, so nexus is down',
+      'no answer from host-1:8443, so host-1 is down',
+    ],
+    ['Unable to connect to nexus:http:', 'Unable to connect to host-1:http:'],
+    ["HTTPSConnectionPool(host='nexus', port=443)", "HTTPSConnectionPool(host='host-1', port=443)"],
+    ["does not match target host name 'nexus.prod'", "does not match target host name 'host-1'"],
+    [
+      'wget: unable to resolve host address ‘nexus’',
+      'wget: unable to resolve host address ‘host-1’',
+    ],
+    ['ServerAddress=licence01', 'ServerAddress=host-1'],
+    ['nexus: Name or service not known', 'host-1: Name or service not known'],
     ['10.0.0.1,10.0.0.0/8,10.0.0.1.', 'address-1,address-2/8,address-1.'],
     ['[fd00::1]:443 is fd00:0:0:0:0:0:0:1', '[address-1]:443 is address-1'],
     ['GPU-0a1b2c3d-1111-2222-3333-444455556666 at 0c:42:a1:00:11:22', 'GPU-uuid-1 at mac-1'],
@@ -104,6 +124,7 @@ describe('what a public ticket must not hold', () => {
     'http://archive.ubuntu.com/ubuntu and nvcr.io/nvidia/driver:550.90.07',
     'libnvidia-ml.so.1, nvidia.ko, main.go:12, config.toml and spec.driver.repoConfig',
     '5.15.167.4-microsoft, 5.14.0-427.13.1.el9_4.x86_64 and 127.0.0.1:5555',
+    'validate.go:443 and main.go:80] set proxy=http://localhost:3128 and useProxy=true',
     'failed to fetch oauth token: unexpected status: 403',
     'Xid (PCI:0000:3b:00.0) at 12:30:45 in Acquire::http::Proxy',
   ])('keeps %s', (text) => expect(hidden(text)).toBe(text));

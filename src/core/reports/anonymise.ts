@@ -38,6 +38,14 @@ const HOST_PLACES = [
   String.raw`(?:https?|ftp|socks\w*|tcp|oci|docker)://(?:\S{0,256}@)?(${NAME})`,
   String.raw`(?:lookup (?=\S+(?: on |: ))|resolve (?:host|proxy): |resolv(?:e|ing) ['"])(${NAME})`,
   String.raw`(?:dial tcp |[Cc]onnect(?:ing)? to )(${NAME})(?::| port )\d`,
+  // A name with a usual port, or with a login before it.
+  String.raw`(?<![\w./:@-])(${NAME})(?<!\.(?:go|py|sh|rs|c|h|cc|cpp))(?::| port )(?:80|443|3128|5000|6443|7070|808[01]|8443)(?!\w|[.:-]\d)`,
+  String.raw`\*\*\*@(${NAME})`,
+  // The words of apt, curl, wget, Python, Node.js and glibc.
+  String.raw`(?:Unable to connect to (?=\S+:http)|connection to (?=\S+:\d)|resolve host address .|Resolving (?=\S+ \()|ENOTFOUND |EAI_AGAIN |unknown host )(${NAME})`,
+  String.raw`(?<![\w./-])(${NAME})(?=: (?:Name or service not known|Temporary failure in name resolution))`,
+  // A setting, or a quoted name.
+  String.raw`(?:host(?:[_ ]?name)?|server_?(?:address|name)?|proxy|\bCN)(?:\\?"?\s?=\s?\\?["']?|\\?":\s?\\?"| \\?["'])(?!\w+://|(?:true|false|none|null)\b)(${NAME})(?![\w@-])`,
 ].map((place) => new RegExp(place, 'gi'));
 const CERTIFICATE_NAMES = /x509: certificate is valid for (.*?), not ([\w.-]*\w)/g;
 

@@ -69,6 +69,12 @@ const hostIn = (url: string): string =>
 const registryOf = (image = ''): string =>
   /^([^/:]+(?=:\d+\/)|[^/]+\.[^/]+(?=\/))/.exec(image)?.[0] ?? '';
 
+/** The hosts in a repository's file, a licence server's settings or a variable. */
+const hostsInSettings = (text: string): string[] =>
+  [...text.matchAll(/(?:https?:\/\/(?:[^\s/@]*@)?|^(?:Backup)?ServerAddress=)([\w.-]+)/gm)].map(
+    ([, host = '']) => host,
+  );
+
 export function privateNamesOf({ facts, pods }: GpuStack): PrivateNames {
   const containers = [...new Set(pods.flatMap(({ pod }) => allContainers(pod.spec)))];
   const proxy = sole(facts.proxies)?.spec;
@@ -78,6 +84,18 @@ export function privateNamesOf({ facts, pods }: GpuStack): PrivateNames {
       if (NO_PROXY_VARIABLES.includes(name)) return value.split(',');
       return URL_NAMES.includes(name) ? value : [];
     });
+  const policies = [...listed(facts.clusterPolicies), ...listed(facts.nvidiaDrivers)];
+  const settings = [
+    ...new Set([
+      ...containers.flatMap(({ env = [] }) => env.map(({ value = '' }) => value)),
+      ...listed(facts.configMaps).flatMap(({ data = {} }) => Object.values(data)),
+      JSON.stringify([
+        facts.settings,
+        [...policies, ...listed(facts.overrides)].map(({ spec }) => spec),
+      ]),
+    ]),
+  ];
+  const exempt = [...(proxy?.noProxy?.split(',') ?? []), ...(facts.settings.proxy?.noProxy ?? [])];
   const nodes = listed(facts.nodes).flatMap((node) => [
     nameOf(node),
     labelOf(node, 'kubernetes.io/hostname') ?? '',
@@ -86,7 +104,8 @@ export function privateNamesOf({ facts, pods }: GpuStack): PrivateNames {
     nodes: [...new Set([...nodes, ...pods.map(({ nodeName }) => nodeName)])],
     hosts: [
       ...new Set([
-        ...[...urls, proxy?.httpProxy ?? '', proxy?.httpsProxy ?? ''].map(hostIn),
+        ...settings.flatMap(hostsInSettings),
+        ...[...urls, ...exempt, proxy?.httpProxy ?? '', proxy?.httpsProxy ?? ''].map(hostIn),
         ...containers.map(({ image }) => registryOf(image)),
       ]),
     ],
