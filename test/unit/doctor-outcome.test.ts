@@ -129,6 +129,25 @@ test.each([
   expect(rulesOf(withNode({}, { status: { conditions: [{ type, status }] } }))).toEqual(expected);
 });
 
+test.each([
+  [{ 'gpu.count': 8 }, { gpu: 7 }, true],
+  [{ 'gpu.count': 8, 'gpu.replicas': 4 }, { gpu: 28 }, true],
+  [{ 'gpu.count': 8, 'gpu.replicas': 4 }, { 'gpu.shared': 28, gpu: 0 }, true],
+  [{ 'mig-1g.5gb.count': 14 }, { 'mig-1g.5gb': 7 }, true],
+  [{ 'gpu.count': 8 }, { gpu: 8 }, false],
+  [{ 'gpu.count': 8, 'gpu.replicas': 4 }, { gpu: 32 }, false],
+  [{ 'gpu.count': 8, 'gpu.replicas': 4 }, { gpu: 8 }, false],
+  [{ 'gpu.count': 8, 'mig-1g.5gb.count': 7 }, { gpu: 7, 'mig-1g.5gb': 7 }, false],
+  [{}, { gpu: 7 }, false],
+])('with the labels %j and the capacity %j, a GPU is missing: %s', (labels, gpus, isMissing) => {
+  const named = (numbers) =>
+    Object.fromEntries(Object.entries(numbers).map(([key, n]) => [`nvidia.com/${key}`, `${n}`]));
+  const status = { capacity: named(gpus), allocatable: named(gpus) };
+  expect(rulesOf(withNode(named(labels), { status }))).toEqual(
+    isMissing ? ['warn gpus-missing'] : [],
+  );
+});
+
 test('a Ready pod whose log shows an error is marked in the grid, and its node is not ready', () => {
   const log =
     "fabric manager NVIDIA GPU driver interface version 1.2 don't match with driver version 1.3.";

@@ -85,6 +85,11 @@ test("a log loses each part of a pod's own password", () => {
   expect(scrubber(bareFacts([pod]))('no such host hunter2')).toBe('no such host ***');
 });
 
+test("the part of a password that a shell prints as a variable's name is masked", () => {
+  const pod = driverPod({ env: [variable('https_proxy', 'http://svc:a$hunter2!@proxy:3128')] });
+  expect(scrubber(bareFacts([pod]))('hunter2: unbound variable')).toBe('***: unbound variable');
+});
+
 test('a long text is masked quickly', () => {
   const start = performance.now();
   for (const part of ['a', 'a:', 'a:b ', '://a:', '"a=', 'proxy', ' ', '@a:'])

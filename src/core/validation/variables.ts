@@ -59,9 +59,9 @@ export function envLists(subject: Subject): EnvList[] {
   });
 }
 
-export const allVariables = (
-  subject: Subject,
-): (Variable & { list: string; component: Component })[] =>
+export type ListedVariable = Variable & { list: string; component: Component };
+
+export const allVariables = (subject: Subject): ListedVariable[] =>
   envLists(subject).flatMap(({ id, env, component }) =>
     [...variablesIn(env).values()].map((variable) => ({ ...variable, list: id, component })),
   );

@@ -8,7 +8,7 @@ import { listed } from '../../../model/facts/facts.ts';
 import { isWorking, type StackPod } from '../../../model/health/chain.ts';
 import { isChangingMig } from '../../../model/health/driver-safety.ts';
 import { type GpuStack, nameOf } from '../../../model/health/gpu-stack.ts';
-import { isNotReady } from '../../../model/nvidia/node.ts';
+import { isNotReady, labelOf } from '../../../model/nvidia/node.ts';
 import { workloadOf } from './expected.ts';
 import { nodeReadyAt } from './progress.ts';
 
@@ -73,9 +73,34 @@ function hasSettled(plugin: StackPod, { podsOn, now }: GpuStack): boolean {
   );
 }
 
+/**
+ * A plugin that starts after a GPU has fallen off the bus does not register that GPU. Only the
+ * label of GPU Feature Discovery then shows that the node had more.
+ */
+function missingGpus(node: Node): string[] {
+  const offered = gpusOf(node).filter(({ usable }) => usable > 0);
+  return offered.flatMap(({ name, present }) => {
+    // If a node has MIG slices too, the label of its whole GPUs can count the divided ones.
+    if (offered.length > 1 && !name.includes('/mig-')) return [];
+    const prefix = name.replace(/\.shared$/, '');
+    const counted = Number(labelOf(node, `${prefix}.count`));
+    const replicas = Number(labelOf(node, `${prefix}.replicas`)) || 1;
+    // The label can announce replicas that the plugin does not offer yet.
+    const isShared = present !== counted && present % replicas === 0;
+    const found = isShared ? present / replicas : present;
+    const each = isShared && replicas > 1 ? `, ${replicas} replicas for each GPU` : '';
+    return found < counted
+      ? `${prefix}.count=${counted}, but ${name}: capacity ${present}${each}`
+      : [];
+  });
+}
+
 export interface Shortage {
-  /** `unregistered`: the node has no GPU in its capacity. `unhealthy`: it has, and none is allocatable. */
-  kind: 'unregistered' | 'unhealthy' | 'some-unhealthy';
+  /**
+   * `unregistered`: the node has no GPU in its capacity. `unhealthy`: it has, and none is allocatable.
+   * `some-missing`: its capacity has fewer GPUs than its label counts.
+   */
+  kind: 'unregistered' | 'unhealthy' | 'some-unhealthy' | 'some-missing';
   evidence: string[];
 }
 
@@ -95,8 +120,11 @@ export function shortageOn(node: Node, stack: GpuStack): Shortage | undefined {
   const evidence = lacking.map(
     ({ name, usable, present }) => `${name}: capacity ${present}, allocatable ${usable}`,
   );
-  if (offers !== false)
-    return lacking.length > 0 ? { kind: 'some-unhealthy', evidence } : undefined;
+  if (offers !== false) {
+    if (lacking.length > 0) return { kind: 'some-unhealthy', evidence };
+    const missing = plugin.operand === 'device-plugin' ? missingGpus(node) : [];
+    return missing.length > 0 ? { kind: 'some-missing', evidence: missing } : undefined;
+  }
   if (lacking.some(({ present }) => present > 0)) return { kind: 'unhealthy', evidence };
   const none =
     plugin.operand === 'dra-driver'

@@ -30,13 +30,13 @@ const percentDecoded = (text: string): string =>
 
 /**
  * The forms in which a client can print the password of a URL: whole, decoded, or cut at a
- * character that has a meaning in a URL.
+ * character that has a meaning in a URL. A shell prints the word after a `$` as a variable's name.
  */
 function passwordFormsIn(url: string): string[] {
   // A token stands alone before the `@`, with no user's name.
   const password = /^(?:\w+:\/\/)?(?:[^:]*:)?(.+)@/s.exec(url)?.[1] ?? '';
   return [password, percentDecoded(password)]
-    .flatMap((form) => [form, ...form.split(/[\s/?#@:]/)])
+    .flatMap((form) => [form, ...form.split(/[\s/?#@:]/), ...(form.match(/(?<=\$)\w+/g) ?? [])])
     .filter(({ length }) => length >= SHORTEST_PASSWORD);
 }
 

@@ -17,6 +17,7 @@ import { isCordonedForUpgrade } from './upgrades.ts';
 
 function shortageSignature(node: Node, { kind }: Shortage): Signature {
   if (kind === 'some-unhealthy') return CLUSTER_SIGNATURES.someUnhealthy;
+  if (kind === 'some-missing') return NODE_SIGNATURES.someMissing;
   // GPU feature discovery marks the product so when the slices do not fit mig.strategy.
   if (labelOf(node, 'nvidia.com/gpu.product')?.endsWith('MIG-INVALID'))
     return NODE_SIGNATURES.migInvalid;
@@ -41,7 +42,7 @@ function shortageDiagnoses(stack: GpuStack): StagedDiagnosis[] {
     return onEach(signature, nodes, {
       path: 'status.allocatable',
       stage: 'aftermath',
-      severity: kind === 'some-unhealthy' || nodes.every(isCordonedForUpgrade) ? 'warn' : 'error',
+      severity: kind.startsWith('some-') || nodes.every(isCordonedForUpgrade) ? 'warn' : 'error',
       evidence,
       responsible: plugin,
       setup: plugin && setupOf(plugin, undefined, stack),

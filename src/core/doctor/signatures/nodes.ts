@@ -202,6 +202,13 @@ export const NODE_SIGNATURES = {
       },
     ],
   },
+  someMissing: {
+    id: 'gpus-missing',
+    texts: [],
+    cause:
+      'The node offers fewer GPUs than GPU Feature Discovery has counted on it. A GPU may have fallen off the bus.',
+    fix: 'On node {node}, compare "nvidia-smi -L" with "lspci -d 10de:", and look for Xid 79 in dmesg. If a GPU is gone, drain the node and power it off and on. If all GPUs are there, restart the plugin: kubectl -n {namespace} delete pod {pod}',
+  },
   noGpusYet: {
     id: 'gpus-not-offered-yet',
     texts: [],

@@ -13,7 +13,13 @@ import { parseProxyUrl } from '../../../base/network/proxy-url.ts';
 import { sole } from '../../../model/facts/facts.ts';
 import type { Rule } from '../rule.ts';
 import type { Subject } from '../subject.ts';
-import { allVariables, envLists, type Variable, variablesIn } from '../variables.ts';
+import {
+  allVariables,
+  envLists,
+  type ListedVariable,
+  type Variable,
+  variablesIn,
+} from '../variables.ts';
 
 function urlProblem(value: string): string | undefined {
   const url = parseProxyUrl(value);
@@ -23,6 +29,22 @@ function urlProblem(value: string): string | undefined {
     : 'starts or ends with a space or a newline, so curl and dnf fail and Go programs skip the proxy';
 }
 
+/** A URL may have a `$` in its password, but two programs change that character on its way. */
+function dollarProblem(value: string, isPassedOn: boolean): string | undefined {
+  const credentials = /:\/\/(.*)@/s.exec(value)?.[1] ?? '';
+  if (credentials.includes('$$'))
+    return 'has $$ in its user name or password, and Kubernetes turns $$ into one $';
+  return isPassedOn && /\$[\w!*-]/.test(credentials)
+    ? "has a $ in its user name or password. OpenShift's driver toolkit reads the URL with a shell, which takes the $ for the start of a variable. The driver is then not built"
+    : undefined;
+}
+
+/** The driver and the vGPU manager write their variables into a script for the driver toolkit. */
+const reachesDriverToolkit = ({ facts }: Subject, { list, component }: ListedVariable): boolean =>
+  facts.clusterVersions.objects.size > 0 &&
+  ['driver', 'vgpuManager'].includes(list) &&
+  !component.section.get('usePrecompiled').isOn;
+
 function listProblem(value: string): string | undefined {
   if (value.includes(';')) return 'is separated by semicolons, but programs expect commas';
   if (value.includes('://'))
@@ -31,9 +53,20 @@ function listProblem(value: string): string | undefined {
   return undefined;
 }
 
-function malformation({ name, value, isLiteral }: Variable): { problem?: string; fix?: string } {
+function malformation(
+  variable: ListedVariable,
+  subject: Subject,
+): { problem?: string; fix?: string } {
+  const { name, value, isLiteral } = variable;
   if (!isLiteral || value === '') return {};
-  if (URL_NAMES.includes(name)) return { problem: urlProblem(value) };
+  if (URL_NAMES.includes(name)) {
+    const problem = urlProblem(value);
+    if (problem) return { problem };
+    return {
+      problem: dollarProblem(value, reachesDriverToolkit(subject, variable)),
+      fix: 'Write each $ of the user name and password as %24.',
+    };
+  }
   if (!NO_PROXY_VARIABLES.includes(name)) return {};
   return {
     problem: listProblem(value),
@@ -90,7 +123,7 @@ export const proxyRules: Rule[] = [
     alsoChecks: 'GPUCluster',
     *check(subject) {
       for (const variable of allVariables(subject)) {
-        const { problem, fix } = malformation(variable);
+        const { problem, fix } = malformation(variable, subject);
         if (problem) yield { at: variable.at, message: `${variable.name} ${problem}.`, fix };
       }
     },

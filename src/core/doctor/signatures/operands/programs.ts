@@ -15,6 +15,14 @@ export const PROGRAM_SIGNATURES: readonly TextSignature[] = [
     fix: `${USE_OWN_RELEASE} A "helm upgrade --reuse-values" keeps the old images, so upgrade without that flag.`,
   },
   {
+    id: 'variable-has-dollar',
+    texts: ['/mnt/shared-nvidia-driver-toolkit/env: line 31: word: unbound variable'],
+    pattern: /driver-toolkit\/env: line \d+: \S+: unbound variable/,
+    cause:
+      "One of the driver's variables has a $ in its value, often in the password of a proxy. OpenShift's driver toolkit reads the variables with a shell, which takes the $ for the start of a variable.",
+    fix: "In the proxy URLs of driver.env and driver.secretEnv, write each $ as %24. Or give the proxy to gpu-gate's setting proxy.secretRef, which encodes the password for you.",
+  },
+  {
     id: 'script-variable-unset',
     texts: ['/usr/local/bin/nvidia-driver: line 20: KERNEL_MODULE_TYPE: unbound variable'],
     pattern: /line \d+: \S+: unbound variable/,
