@@ -1,7 +1,8 @@
 # Name a mirror of these images to build without reaching Docker Hub.
 ARG BASE_IMAGE=docker.io/library/node:24-slim
 
-FROM ${BASE_IMAGE} AS build
+# The bundle is plain JavaScript, so an image for another platform needs no emulation.
+FROM --platform=$BUILDPLATFORM ${BASE_IMAGE} AS build
 WORKDIR /build
 COPY package.json package-lock.json .npmrc ./
 # Names a mirror of npm's registry.
@@ -10,17 +11,21 @@ ARG NPM_CONFIG_REGISTRY
 RUN --mount=type=secret,id=ca \
     if [ -s /run/secrets/ca ]; then export NODE_EXTRA_CA_CERTS=/run/secrets/ca; fi; \
     npm ci --ignore-scripts
-COPY tsconfig.json ./
+COPY tsconfig.json LICENSE ./
 COPY schemas schemas
 COPY scripts scripts
 COPY src src
 # OpenShift runs the image under a user id that it picks.
-RUN npm run build && chmod -R a+rX dist package.json
+RUN npm run build && chmod -R a+rX dist package.json LICENSE
+
+# `npm run release` builds this stage once, for all images and for the npm package.
+FROM scratch AS bundle
+COPY --from=build /build/package.json /build/LICENSE /
+COPY --from=build /build/dist /dist
 
 FROM ${BASE_IMAGE}
 ENV NODE_ENV=production
-COPY --from=build /build/package.json /app/
-COPY --from=build /build/dist /app/dist
+COPY --from=bundle / /app/
 # Numeric, so that the kubelet can verify runAsNonRoot.
 USER 65532:65532
 # A library of client-node loads punycode, and the warning would be the one log line that is not JSON.

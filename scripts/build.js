@@ -1,10 +1,11 @@
 // Bundling leaves out much of client-node that we do not use, which saves memory in every
 // process. Splitting lets a command start without loading the code of the others.
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { librariesIn, noticesOf, sbomOf } from './bundled-libraries.js';
 
 rmSync('dist', { recursive: true, force: true });
-await build({
+const { metafile } = await build({
   entryPoints: { 'gpu-gate': 'src/app/cli/program/main.ts' },
   outdir: 'dist',
   bundle: true,
@@ -25,4 +26,11 @@ await build({
   lineLimit: 200,
   legalComments: 'linked',
   logLevel: 'warning',
+  metafile: true,
 });
+
+const libraries = librariesIn(metafile);
+const project = JSON.parse(readFileSync('package.json', 'utf8'));
+writeFileSync('dist/THIRD-PARTY-NOTICES.txt', noticesOf(libraries));
+// Scanners of images find an SBOM by the ending .cdx.json.
+writeFileSync('dist/sbom.cdx.json', JSON.stringify(sbomOf(project, libraries), undefined, 2));

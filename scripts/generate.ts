@@ -1,8 +1,9 @@
-// Writes the files that are derived from the schemas and the rules.
+// Writes the files that are derived from the schemas, the rules and the version.
 // With --check it only says which have drifted.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { compile, type JSONSchema } from 'json-schema-to-typescript';
 import { format, resolveConfig } from 'prettier';
+import project from '../package.json';
 import valuesSchema from '../schemas/chart-values.schema.json';
 import overrideSchema from '../schemas/policy-override.schema.json';
 import { RULES } from '../src/core/validation/catalogue.ts';
@@ -11,6 +12,7 @@ import { nvidiaValuesSchema } from './chart/values-schema.ts';
 import { crdTemplate } from './crd.ts';
 import { operandModules } from './operand-modules.ts';
 import { REFERENCE_TABLES } from './reference-pages.ts';
+import { filesWithVersion, withVersion } from './release/version.ts';
 
 const ruleIds = [...RULES, ...VALUES_RULES].map(({ id }) => id);
 
@@ -55,6 +57,12 @@ for (const [page, table] of Object.entries(REFERENCE_TABLES)) {
     /(?<=<!-- generated -->).*(?=<!-- \/generated -->)/s,
     () => `\n\n${table}\n\n`,
   );
+}
+
+for (const file of filesWithVersion()) {
+  const text = outputs[file] ?? readFileSync(file, 'utf8');
+  const current = withVersion(text, project.version);
+  if (current !== text) outputs[file] = current;
 }
 
 for (const [filepath, text] of Object.entries(outputs)) {

@@ -2,6 +2,6 @@ apiVersion: v2
 name: gpu-gate
 description: Proxy, trusted CA, memory limits and ClusterPolicy validation for NVIDIA's GPU Operator
 type: application
-version: 0.1.0
-appVersion: 0.1.0
+version: 0.2.0
+appVersion: 0.2.0
 kubeVersion: '>=1.25.0-0'

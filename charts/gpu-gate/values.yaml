@@ -10,9 +10,10 @@ operandNamespace: ''
 operatorNamespace: ''
 
 image:
-  # The project publishes no image. Build the Dockerfile, and push the image to your registry.
+  # A released chart has the repository of its own image here, and pulls that image by digest.
+  # Set the repository if you use a mirror, or the chart of a git checkout.
   repository: gpu-gate
-  # If empty, the tag is the chart's appVersion.
+  # If you set another repository and no tag, the tag is the chart's appVersion.
   tag: ''
   # If you set a digest (sha256:...), the tag is not used.
   digest: ''

@@ -89,3 +89,61 @@ export const OPA: Tool = {
   },
   probe: [['version'], /^Version: 1\.17\./m],
 };
+
+/** The archive and the checksums of a project that publishes them with GoReleaser's default names. */
+const archiveOnGitHub =
+  (owner: string, program: string, version: string): Tool['release'] =>
+  (os, arch) => {
+    const stem = `https://github.com/${owner}/${program}/releases/download/v${version}/${program}_${version}`;
+    return {
+      url: `${stem}_${os}_${arch}.tar.gz`,
+      checksumsUrl: `${stem}_checksums.txt`,
+      member: program,
+    };
+  };
+
+export const ACTIONLINT: Tool = {
+  program: 'actionlint',
+  version: '1.7.12',
+  condaPackage: 'actionlint',
+  release: archiveOnGitHub('rhysd', 'actionlint', '1.7.12'),
+  probe: [['-version'], /^v?1\./],
+};
+
+export const COSIGN: Tool = {
+  program: 'cosign',
+  version: '3.0.4',
+  condaPackage: 'cosign',
+  release: (os, arch) => {
+    const folder = 'https://github.com/sigstore/cosign/releases/download/v3.0.4';
+    return {
+      url: `${folder}/cosign-${os}-${arch}`,
+      checksumsUrl: `${folder}/cosign_checksums.txt`,
+    };
+  },
+  probe: [['version'], /GitVersion: +v3\./],
+};
+
+export const ORAS: Tool = {
+  program: 'oras',
+  version: '1.2.3',
+  condaPackage: 'oras',
+  release: archiveOnGitHub('oras-project', 'oras', '1.2.3'),
+  probe: [['version'], /^Version: +1\.([2-9]|\d\d)/m],
+};
+
+export const SYFT: Tool = {
+  program: 'syft',
+  version: '1.44.0',
+  condaPackage: 'syft',
+  release: archiveOnGitHub('anchore', 'syft', '1.44.0'),
+  probe: [['--version'], /^syft 1\./],
+};
+
+/** What `npm run release` needs, apart from git, tar and buildah. Helm 3 packs a chart too. */
+export const RELEASE_TOOLS = {
+  cosign: COSIGN,
+  helm: { ...HELM_4, probe: [['version', '--short'], /^v[34]\./] },
+  oras: ORAS,
+  syft: SYFT,
+} satisfies Record<string, Tool>;

@@ -54,30 +54,29 @@ async function installFromMakers(tool: Tool, target: string): Promise<void> {
   await download(source, target, console.error);
 }
 
+const prefixOf = (tool: Tool): string =>
+  join(cacheFolder(), `${tool.condaPackage}-${tool.version}`);
+// Apart from conda's prefix, which is cleared for each attempt at any program of the package.
+const downloadOf = ({ program, version }: Tool): string =>
+  join(cacheFolder(), 'downloads', `${program}-${version}`, program);
+
+/** From PATH or the cache. @returns its path */
+export const findInstalled = (tool: Tool): string | undefined =>
+  [onPath(tool.program), join(prefixOf(tool), 'bin', tool.program), downloadOf(tool)].find((path) =>
+    works(path, tool),
+  );
+
 /** From PATH or the cache, else from conda-forge, else from its makers. @returns its path */
 export async function findTool(tool: Tool): Promise<string> {
-  const installed = onPath(tool.program);
-  if (works(installed, tool)) return installed;
-  const prefix = join(cacheFolder(), `${tool.condaPackage}-${tool.version}`);
-  // Apart from conda's prefix, which is cleared for each attempt at any program of the package.
-  const downloaded = join(
-    cacheFolder(),
-    'downloads',
-    `${tool.program}-${tool.version}`,
-    tool.program,
-  );
-  const findCached = (): string | undefined =>
-    [join(prefix, 'bin', tool.program), downloaded].find((path) => works(path, tool));
-
-  let cached = findCached();
+  let cached = findInstalled(tool);
   const failures: string[] = [];
   for (const install of [
-    () => Promise.resolve().then(() => installWithConda(tool, prefix)),
-    () => installFromMakers(tool, downloaded),
+    () => Promise.resolve().then(() => installWithConda(tool, prefixOf(tool))),
+    () => installFromMakers(tool, downloadOf(tool)),
   ]) {
     if (cached) break;
     await install().catch((error: unknown) => failures.push(messageOf(error)));
-    cached = findCached();
+    cached = findInstalled(tool);
   }
   if (cached) return cached;
   throw new ToolsUnavailable(

@@ -27,6 +27,21 @@ describe('releases', () => {
     expect([having('a.example'), status]).toEqual([['a.example/gate:0.2.0'], 0]);
   });
 
+  test.each([
+    ['oci://a.example:5000/team/charts', 'gpu-gate', 'a.example:5000/team/gpu-gate:1.2.3'],
+    ['a.example/charts/', 'gpu-gate', 'a.example/gpu-gate:1.2.3'],
+    ['oci://a.example/team/charts/gpu-gate', '', 'a.example/team/gpu-gate:1.2.3'],
+  ])("gpu-gate's chart from %s has its image in that registry", async (repoURL, chart, image) => {
+    const gate = {
+      apiVersion: 'argoproj.io/v1alpha1',
+      kind: 'Application',
+      metadata: { name: 'gpu-gate' },
+      spec: { source: { repoURL, chart, targetRevision: '1.2.3' } },
+    };
+    const { root } = repository({ 'release.yaml': release({}), 'gate.yaml': gate });
+    expect((await imagesOf([root], { os })).having('gpu-gate')).toEqual([image]);
+  });
+
   const fromSecret = (text: string) => [
     release({}, 'v26.7.0', { valuesFrom: [{ kind: 'Secret', name: 'more' }] }),
     {

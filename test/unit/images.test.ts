@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import project from '../../package.json';
 import { projectPath } from '../../dev/cluster/programs.ts';
 import type { ImagesFlags } from '../../src/app/cli/images-flags.ts';
 import { IMAGE_FINDINGS } from '../../src/core/images/catalogue.ts';
@@ -92,7 +93,7 @@ describe("the driver's tag", () => {
       '580-5.15.0-140-generic-ubuntu22.04',
       '580-6.8.0-60-generic-ubuntu24.04',
     ]);
-    expect(result.having('gate')).toEqual(['a.example/gate:0.1.0']);
+    expect(result.having('gate')).toEqual([`a.example/gate:${project.version}`]);
     expect(result.findings).toEqual([]);
   });
 

@@ -29,9 +29,20 @@ metadata:
     {{- include "gpu-gate.labels" (index . 0) | nindent 4 }}
 {{- end }}
 
+{{/*
+A released chart names its image, with the digest, in an annotation of Chart.yaml. The digest is not a default
+value, because `helm upgrade --reuse-values` would then keep the old image, and image.tag would have no effect.
+*/}}
 {{- define "gpu-gate.image" -}}
+{{- $released := get (.Chart.Annotations | default dict | toJson | fromJson) "gpugate.dev/image" -}}
 {{- with .Values.image -}}
-{{ .repository }}{{ if .digest }}@{{ .digest }}{{ else }}:{{ .tag | default $.Chart.AppVersion }}{{ end }}
+{{- if .digest -}}
+{{ .repository }}@{{ .digest }}
+{{- else if and (not .tag) (hasPrefix (printf "%s@" .repository) $released) -}}
+{{ $released }}
+{{- else -}}
+{{ .repository }}:{{ .tag | default $.Chart.AppVersion }}
+{{- end -}}
 {{- end -}}
 {{- end }}
 

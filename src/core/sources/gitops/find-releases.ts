@@ -165,7 +165,11 @@ export function ownReleases(input: Input, files: Files): OwnImage[] {
       const { layers } = valuesOf(sourcesOfAnyChart(installation));
       const { values } = mergeLayers(layers.filter(({ isSecret }) => !isSecret));
       const locate = (): Position => positionOf(document, at);
-      return ownImageIn(values, { locate }, valid(version) ?? undefined);
+      return ownImageIn(
+        values,
+        { locate },
+        { ...installation, version: valid(version) ?? undefined },
+      );
     });
 }
 
