@@ -9,12 +9,11 @@ const NODE_JS = { condaPackage: 'nodejs', version: '24.16.0' };
 /** For stand-ins that download as a driver does. */
 const PACKAGES = 'curl,ca-certificates';
 
-async function debianSource(): Promise<{ suite: string; mirror: string }> {
+/** On another system, such as Ubuntu, debootstrap uses its own default mirror. */
+async function debianSource(): Promise<{ suite: string; mirror?: string }> {
   const format = ['--format', '$(CODENAME) $(REPO_URI)'];
   const { stdout } = await run('apt-get', ['indextargets', ...format, 'Label: Debian']);
-  const [, suite, mirror] = /^([a-z]+) (\S+)$/m.exec(stdout) ?? [];
-  if (!suite || !mirror)
-    throw new Error("apt knows no mirror of Debian; on Debian, run 'apt-get update'");
+  const [, suite = 'bookworm', mirror] = /^([a-z]+) (https?:\S+)$/m.exec(stdout) ?? [];
   return { suite, mirror };
 }
 
@@ -27,7 +26,7 @@ export async function findBaseImage(scratch: string): Promise<string> {
   const root = join(scratch, 'base');
   console.error(`Making a base image from Debian ${suite}; later runs find it in the cache`);
   const options = ['--variant=minbase', `--include=${PACKAGES}`];
-  succeeded(await run('debootstrap', [...options, suite, root, mirror]));
+  succeeded(await run('debootstrap', [...options, suite, root, ...(mirror ? [mirror] : [])]));
   installWithConda(NODE_JS, join(root, 'opt/node'));
 
   const unused = ['var/cache/apt/*', 'var/lib/apt/lists/*', 'usr/share/doc', 'opt/node/include'];

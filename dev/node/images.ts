@@ -1,8 +1,6 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { parse } from 'yaml';
 import { projectPath, run, succeeded } from '../cluster/programs.ts';
-import { CHART } from '../cluster/release.ts';
 
 /** Debian with curl and Node.js, for any pod that a test needs. It sleeps unless given a command. */
 export const BASE_IMAGE = 'localhost/gpu-gate-base:local';
@@ -12,57 +10,54 @@ const BASE_SETTINGS = [
   '--env=OPENSSL_CONF=/opt/node/ssl/openssl.cnf',
   '--cmd=sleep infinity',
 ];
+const OTHER_ARCHITECTURE = process.arch === 'x64' ? 'arm64' : 'amd64';
 
-/** The name that the chart's default values resolve to. */
-function chartImage(): string {
-  const read = (file: string): unknown => parse(readFileSync(join(CHART, file), 'utf8'));
-  const { image } = read('values.yaml') as { image: { repository: string } };
-  const { appVersion } = read('Chart.yaml') as { appVersion: string };
-  return `docker.io/library/${image.repository}:${appVersion}`;
-}
-
-/** The build reaches npm's registry as this machine does. */
-async function registryFlags(): Promise<string[]> {
-  const setting = async (name: string): Promise<string> =>
-    succeeded(await run('npm', ['config', 'get', name])).trim();
-  const caFile = await setting('cafile');
-  const ca = caFile === 'null' ? process.env.NODE_EXTRA_CA_CERTS : caFile;
-  return [
-    `--build-arg=NPM_CONFIG_REGISTRY=${await setting('registry')}`,
-    ...(ca ? [`--secret=id=ca,src=${ca}`] : []),
-  ];
-}
-
-/** Builds the project's Dockerfile on the files of `baseArchive`. @returns both images, as files */
-export async function buildImages(baseArchive: string, scratch: string): Promise<string[]> {
-  const storage = [`--root=${join(scratch, 'buildah')}`, '--storage-driver=overlay'];
-  // Or it leaves a lock file in /etc/cni.
-  const config = join(scratch, 'containers.conf');
-  writeFileSync(config, `[network]\nnetwork_config_dir = ${JSON.stringify(scratch)}\n`);
-  const env = { ...process.env, CONTAINERS_CONF: config };
-  const buildah = async (...args: string[]): Promise<string> =>
-    succeeded(await run('buildah', [...storage, ...args], { env })).trim();
-
-  console.error('Building the Dockerfile');
-  const base = await buildah('from', 'scratch');
-  await buildah('add', base, baseArchive, '/');
-  await buildah('config', ...BASE_SETTINGS, base);
-  await buildah('commit', '--rm', base, BASE_IMAGE);
-  await buildah(
-    'build',
-    '--isolation=chroot',
-    '--pull-never',
-    `--build-arg=BASE_IMAGE=${BASE_IMAGE}`,
-    ...(await registryFlags()),
-    `--tag=${chartImage()}`,
-    projectPath(''),
-  );
-
-  return Promise.all(
-    [BASE_IMAGE, chartImage()].map(async (image, index) => {
-      const archive = join(scratch, `image-${index}.tar`);
-      await buildah('push', image, `docker-archive:${archive}:${image}`);
-      return archive;
+/** @returns the variables that keep buildah's files in `scratch`, and let it use `registry` without TLS */
+export function configureBuildah(scratch: string, registry: string): Record<string, string> {
+  const quoted = (name: string): string => JSON.stringify(join(scratch, name));
+  const files = {
+    // Or it leaves a lock file in /etc/cni.
+    CONTAINERS_CONF: `[network]\nnetwork_config_dir = ${quoted('')}\n`,
+    CONTAINERS_STORAGE_CONF: `[storage]\ndriver = "overlay"\ngraphroot = ${quoted('buildah')}\nrunroot = ${quoted('buildah-run')}\n`,
+    CONTAINERS_REGISTRIES_CONF: `[[registry]]\nlocation = "${registry}"\ninsecure = true\n`,
+  };
+  return Object.fromEntries(
+    Object.entries(files).map(([name, text]) => {
+      writeFileSync(join(scratch, name), text);
+      return [name, join(scratch, name)];
     }),
   );
+}
+
+/**
+ * Pushes the files of `baseArchive` as the image `name`, with two platforms. The image of the other
+ * platform has no program in it, so a build that needs emulation fails.
+ *
+ * @returns BASE_IMAGE, as a file
+ */
+export async function pushBaseImage(
+  baseArchive: string,
+  name: string,
+  scratch: string,
+  env: NodeJS.ProcessEnv,
+): Promise<string> {
+  const buildah = async (...args: string[]): Promise<string> =>
+    succeeded(await run('buildah', args, { env })).trim();
+  const index = await buildah('manifest', 'create', 'localhost/gpu-gate-bases');
+  for (const [image, content, settings] of [
+    [BASE_IMAGE, baseArchive, BASE_SETTINGS],
+    ['localhost/gpu-gate-base:other', projectPath('LICENSE'), [`--arch=${OTHER_ARCHITECTURE}`]],
+  ] as const) {
+    const container = await buildah('from', 'scratch');
+    await buildah('add', container, content, '/');
+    await buildah('config', ...settings, container);
+    await buildah('commit', '--rm', container, image);
+    await buildah('manifest', 'add', index, `containers-storage:${image}`);
+  }
+  const archive = join(scratch, 'base-image.tar');
+  await Promise.all([
+    buildah('manifest', 'push', '--all', '--tls-verify=false', index, `docker://${name}`),
+    buildah('push', BASE_IMAGE, `docker-archive:${archive}:${BASE_IMAGE}`),
+  ]);
+  return archive;
 }

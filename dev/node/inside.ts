@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { messageOf } from '../../src/base/data/errors.ts';
 import { cacheFolder } from '../tools/find.ts';
 import { findBaseImage } from './base-image.ts';
-import { buildImages } from './images.ts';
+import { releaseLocally } from './local-release.ts';
 import { mountScratch, shieldMachine } from './mounts.ts';
 import { findNodeTools } from './needs.ts';
 import { type Sandbox, SANDBOX_VARIABLE } from './sandbox.ts';
@@ -23,7 +23,7 @@ try {
   const tools = await findNodeTools();
   const base = await findBaseImage(folder);
   await shieldMachine(folder);
-  const sandbox: Sandbox = { tools, archives: await buildImages(base, folder) };
+  const sandbox: Sandbox = { tools, ...(await releaseLocally(base, folder)) };
 
   const command = spawn('unshare', ['--net', ...process.argv.slice(2)], {
     stdio: 'inherit',

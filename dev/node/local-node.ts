@@ -13,6 +13,7 @@ import {
   NODE_NAME,
   POD_RANGE,
 } from './configuration.ts';
+import { startRegistry } from './local-release.ts';
 import { currentSandbox } from './sandbox.ts';
 
 const ip = async (command: string): Promise<string> =>
@@ -71,7 +72,8 @@ export class LocalNode {
       config: cluster.write('containerd.toml', containerdConfig(cluster.folder)),
     });
     await waitFor('containerd', () => ctr('version'));
-    for (const archive of this.#sandbox.archives) await ctr('images', 'import', archive);
+    await ctr('images', 'import', this.#sandbox.archive);
+    this.#programs.set('registry', await startRegistry(this.#sandbox.release.registryConfig));
   }
 
   async #join(): Promise<void> {

@@ -1,4 +1,4 @@
-// Runs a command where it can start a LocalNode: builds the image, then gives the command namespaces
+// Runs a command where it can start a LocalNode: makes a release, then gives the command namespaces
 // of its own. All that it starts, mounts or writes there ends with it.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';

@@ -18,6 +18,8 @@ const PROGRAMS = {
   containerd: 'containerd',
   ctr: 'containerd',
   debootstrap: 'debootstrap',
+  'docker-registry': 'docker-registry',
+  git: 'git',
   ip: 'iproute2',
   iptables: 'iptables',
   runc: 'runc',

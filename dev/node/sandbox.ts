@@ -1,3 +1,4 @@
+import type { LocalRelease } from './local-release.ts';
 import type { NodeTools } from './needs.ts';
 
 /** Empty in the new namespaces until the sandbox is ready; then it holds it, as JSON. */
@@ -6,8 +7,9 @@ export const SANDBOX_VARIABLE = 'GPU_GATE_NODE_SANDBOX';
 /** What main.ts has made ready for its command, which has no network to fetch it by. */
 export interface Sandbox {
   tools: NodeTools;
-  /** The images, as files. */
-  archives: string[];
+  /** The base image, as a file. The node pulls gpu-gate's image from the release's registry. */
+  archive: string;
+  release: LocalRelease;
 }
 
 /** Anywhere else, a node would change the machine's own network, mounts and kernel settings. */

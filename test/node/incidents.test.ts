@@ -1,7 +1,6 @@
 // One story, in order, with running containers. Nothing here deletes a pod: the cures are gpu-gate's.
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { succeeded } from '../../dev/cluster/programs.ts';
-import { CHART } from '../../dev/cluster/release.ts';
 import { currentSandbox } from '../../dev/node/sandbox.ts';
 import { parseJson } from '../../src/base/data/json.ts';
 import { eventually } from '../support/cluster.ts';
@@ -9,6 +8,7 @@ import { configMap, namespace, NAMESPACE, SMALL } from '../support/objects.ts';
 import { PROXY_ADDRESS, PROXY_URL, startCorporateNetwork } from './corporate-network.ts';
 import { NodeCluster } from './node-cluster.ts';
 import { expectProbeToFail, expectProbeToSucceed } from './probe.ts';
+import { describeRelease, RELEASED_CHART, releasedImage } from './release.ts';
 import { driver, DRIVER, operator, OPERATOR } from './stand-ins.ts';
 
 const API_SERVER = '10.96.0.1';
@@ -35,7 +35,7 @@ async function ownPods(): Promise<any[]> {
 }
 
 async function helm(command: string, settings: object) {
-  const args = [command, 'gpu-gate', CHART, '--wait', '--timeout=3m', '--values=-'];
+  const args = [command, 'gpu-gate', ...RELEASED_CHART, '--wait', '--timeout=3m', '--values=-'];
   succeeded(await cluster.release.helm(args, JSON.stringify({ settings })));
 }
 
@@ -51,6 +51,9 @@ beforeAll(async () => {
 });
 beforeEach(({ onTestFailed }) => onTestFailed(async () => console.error(await cluster.report())));
 afterAll(() => cluster.stop());
+
+// Meanwhile, the stand-ins start and fail.
+describeRelease();
 
 describe('without gpu-gate', () => {
   test('the driver crash-loops: it distrusts the mirror, and sends API calls to the proxy', async () => {
@@ -78,13 +81,17 @@ describe('without gpu-gate', () => {
 });
 
 describe('with gpu-gate', () => {
-  test('the chart installs, and the image runs in it', async () => {
+  test('the chart installs from the registry, and the node pulls its image by digest', async () => {
     await helm('install', SETTINGS);
     expect((await ownPods()).map(({ status }) => isReady(status.containerStatuses[0]))).toEqual([
       true,
       true,
       true,
     ]);
+    for (const { spec, status } of await ownPods()) {
+      expect(spec.containers[0].image).toBe(await releasedImage());
+      expect(status.containerStatuses[0].imageID).toBe(await releasedImage());
+    }
   });
 
   test('the driver downloads through the proxy, reaches the API server directly, and is ready', async () => {

@@ -1,9 +1,9 @@
 // Steps of the story in incidents.test.ts, since a run has room for only one node.
 import { expect } from 'vitest';
-import { GPU_GATE, run, succeeded } from '../../dev/cluster/programs.ts';
-import { CHART } from '../../dev/cluster/release.ts';
+import { GPU_GATE, run } from '../../dev/cluster/programs.ts';
 import { PACKAGE_URL, PROXY_URL } from './corporate-network.ts';
 import type { NodeCluster } from './node-cluster.ts';
+import { releasedImage } from './release.ts';
 
 async function probe(cluster: NodeCluster, ...flags: string[]) {
   const args = ['doctor', '--probe', '--url', 'api-server', PACKAGE_URL, '-o', 'json', ...flags];
@@ -17,9 +17,7 @@ async function probe(cluster: NodeCluster, ...flags: string[]) {
 }
 
 export async function expectProbeToFail(cluster: NodeCluster) {
-  const manifests = succeeded(await cluster.release.helm(['template', 'gpu-gate', CHART]));
-  const image = /^ +image: "(.+)"$/m.exec(manifests)?.[1];
-  expect(await probe(cluster, `--image=${image}`)).toMatchObject([
+  expect(await probe(cluster, `--image=${await releasedImage()}`)).toMatchObject([
     { outcome: '403', proxy: PROXY_URL },
     { outcome: 'tls', proxy: PROXY_URL },
   ]);
