@@ -1,24 +1,18 @@
-import {
-  cpSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  symlinkSync,
-  writeFileSync,
-} from 'node:fs';
-import { dirname, join } from 'node:path';
+import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { NVIDIA_CRDS } from '../../dev/cluster/objects.ts';
 import { GPU_GATE, projectPath, run } from '../../dev/cluster/programs.ts';
 import { CHART } from '../../dev/cluster/release.ts';
 import { describeCluster } from '../support/cluster.ts';
+import { brokenLinks } from '../support/links.ts';
 import { driverPod, namespace } from '../support/objects.ts';
 import { gpuGate, newAuthority } from '../support/offline.ts';
 
 const ALL_PAGES = [
   'README.md',
   'CONTRIBUTING.md',
+  'SECURITY.md',
   ...readdirSync(projectPath('docs')).map((name) => `docs/${name}`),
 ];
 /** The last of these uninstalls the chart. */
@@ -31,9 +25,9 @@ const blocksOf = (language) =>
     ),
   );
 
-/** What needs more than a control plane. The first four have tests of their own. */
+/** What needs more than a control plane. Other tests run most of these, such as test/node/release.ts. */
 const NOT_HERE =
-  /^(npm |docker |helm test |gpu-gate serve |kubectl gpu-gate |helm template gpu-operator nvidia)/;
+  /^(npm |export PATH|cosign |oras |sha256sum |docker |helm test |gpu-gate serve |kubectl gpu-gate |helm template gpu-operator nvidia)/;
 const COMMANDS = blocksOf('sh').flatMap(([page, block]) =>
   block
     .replaceAll('\\\n', '')
@@ -46,20 +40,7 @@ const COMMANDS = blocksOf('sh').flatMap(([page, block]) =>
 const FINDS_FAULT = /bad-policy/;
 
 test.each(PAGES)('every link in %s leads somewhere', (page) => {
-  const anchorsOf = (file) =>
-    [...textOf(file).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
-      title
-        .toLowerCase()
-        .replace(/[^\w -]/g, '')
-        .replaceAll(' ', '-'),
-    );
-  for (const [link, file, anchor] of textOf(page).matchAll(
-    /\]\((?!https:)([^)#]*)(?:#([^)]*))?\)/g,
-  )) {
-    const target = file ? join(dirname(page), file) : page;
-    expect([link, existsSync(projectPath(target))]).toEqual([link, true]);
-    if (anchor) expect(anchorsOf(target)).toContain(anchor);
-  }
+  expect(brokenLinks(projectPath(''), page)).toEqual([]);
 });
 
 test("the README's diff is what mutate prints", async () => {
@@ -92,7 +73,8 @@ describeCluster('the manual', (cluster) => {
       'gpu-gate': `exec '${process.execPath}' '${GPU_GATE}' "$@"`,
       kubectl: `exec '${cluster.tools.kubectl}' "$@"`,
       // With no kubelet there is nothing to wait for, and no pod answers for the policy webhook.
-      helm: `[ "$1" = install ] && shift && set -- upgrade --install "$@" --set webhook.policies.failurePolicy=Ignore\nexec '${cluster.tools.helm}' "\${@/#--wait/--no-hooks}"`,
+      // The chart of the checkout stands in for the one in the reader's registry.
+      helm: `set -- "\${@/#oci:*/${CHART}}"\n[ "$1" = install ] && shift && set -- upgrade --install "$@" --set webhook.policies.failurePolicy=Ignore\nexec '${cluster.tools.helm}' "\${@/#--wait/--no-hooks}"`,
     };
     for (const [name, script] of Object.entries(programs))
       writeFileSync(inFolder('bin', name), `#!/bin/bash\n${script}\n`, { mode: 0o755 });
