@@ -38,6 +38,7 @@ test('a DaemonSet is adopted once, though our revision shows before our write to
     find: (path) => Promise.resolve(isToolkit(path) ? theirs : undefined),
     apply: (path, body) => Promise.resolve(isToolkit(path) ? written : body),
     merge: () => Promise.resolve({}),
+    read: () => Promise.resolve(),
     send: ({ method, path }) => (isToolkit(path) && writes.push(method), Promise.resolve(written)),
   };
   const metrics = new OperatorMetrics(new Registry());

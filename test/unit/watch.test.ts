@@ -111,7 +111,7 @@ test('it pages, asks for bookmarks and a timeout, and resumes from the last book
   await finished();
   expect(seen).toEqual({ names: ['b', 'c'], failures: [] });
   expect(calls()).toEqual(['list', 'list', '1', '9']);
-  expect(requests[1]?.query).toEqual({ limit: '100', continue: 'more', labelSelector: 'ours' });
+  expect(requests[1]?.query).toEqual({ limit: '40', continue: 'more', labelSelector: 'ours' });
   expect(new Set(requests.map(({ query }) => query.labelSelector))).toEqual(new Set(['ours']));
   expect(requests[2]?.query).toMatchObject({ allowWatchBookmarks: 'true', timeoutSeconds: '25' });
   // A stream that ends at once is not opened again at once.
@@ -190,7 +190,7 @@ test('a list that fails halfway, or is no list, replaces nothing', async () => {
       'The answer from /api/v1/configmaps is not JSON.',
     ],
   });
-  expect(requests[4]?.query).toEqual({ limit: '100', labelSelector: 'ours' });
+  expect(requests[4]?.query).toEqual({ limit: '40', labelSelector: 'ours' });
 });
 
 test('a plain server gets no token, even with insecure-skip-tls-verify', async () => {

@@ -5,7 +5,7 @@ import { pathOf, type Selection } from '../../base/kubernetes/resources.ts';
 import { hasStatus, type KubeClient } from './client.ts';
 
 /** Small pages keep the memory low while a large cluster is read. */
-const PAGE_SIZE = 100;
+const PAGE_SIZE = 40;
 
 interface Page {
   metadata: { resourceVersion: string; continue?: string };
