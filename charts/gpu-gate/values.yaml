@@ -105,3 +105,8 @@ monitoring:
   dashboard: false
   # Labels for the ServiceMonitor and the PrometheusRule. Set them if your Prometheus selects by label.
   labels: {}
+  # The label by which Grafana's sidecar finds dashboards, such as {grafana_dashboard: gpu}.
+  # If this is empty, the ConfigMap has the sidecar's usual label, grafana_dashboard: "1".
+  dashboardLabels: {}
+  # If the sidecar looks only in Grafana's own namespace, name that namespace here. It must exist.
+  dashboardNamespace: ''

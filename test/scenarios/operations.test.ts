@@ -1,5 +1,4 @@
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { beforeAll, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
@@ -25,9 +24,6 @@ import {
 import { gpuGate } from '../support/offline.ts';
 
 const VALUES = { settings: WITH_PROXY, serve: { replicas: 1 } };
-const MONITORING = {
-  monitoring: { serviceMonitor: true, alerts: true, dashboard: true, labels: { release: 'a: b' } },
-};
 
 describeCluster('operations', (cluster) => {
   const { status, metrics } = healingSteps(cluster);
@@ -112,25 +108,6 @@ describeCluster('operations', (cluster) => {
     ).rejects.toThrow('no longer the leader');
     expect((await cluster.get(namespace())).metadata.annotations.trial).toBe('as the leader');
     actor.close();
-  });
-
-  test('the alerts and the dashboard name only metrics that exist', async () => {
-    const objects = await render(MONITORING);
-    const rules = find(objects, 'PrometheusRule');
-    expect(rules.metadata.labels.release).toBe('a: b');
-    const dashboard = find(objects, 'ConfigMap', 'gpu-gate-dashboard').data['gpu-gate.json'];
-    const queries = [
-      ...rules.spec.groups[0].rules,
-      ...JSON.parse(dashboard).panels.flatMap(({ targets }) => targets),
-    ];
-    const served = (await metrics()) + (await metrics('serve'));
-    const manual = readFileSync('docs/operations.md', 'utf8');
-    for (const { expr } of queries) {
-      const name = /gpugate_\w+/.exec(expr)?.[0].replace(/_bucket$/, '');
-      expect(served).toContain(`# TYPE ${name} `);
-      expect(manual).toContain(`\`${name}\``);
-    }
-    expect(await metrics('serve')).toMatch(/^gpugate_facts_age_seconds \d/m);
   });
 
   test('the canary passes, even where a quota admits no pod', async () => {

@@ -10,6 +10,7 @@ import { running } from '../support/statuses.ts';
 
 const SERVICE = namespaced('Service', 'gpu-operator');
 const GPU_CLUSTER = object('nvidia.com/v1alpha1', 'GPUCluster', 'gpu-cluster', { spec: {} });
+const SKIP = 'nvidia.com/gpu-driver-upgrade.skip';
 const PORT = { name: 'gpu-operator-metrics', port: 8080, protocol: 'TCP' };
 /** These addresses are only stored. Nothing is sent to them. */
 const [CONTROLLER_IP, OPERATOR_IP, OTHER_IP] = ['192.0.2.10', '192.0.2.20', '192.0.2.30'];
@@ -34,12 +35,19 @@ describeCluster("the metrics of NVIDIA's operator, from the built-in controller"
   let leader;
   const expectMetrics = (expected) =>
     eventually(async () => expect(await metricsOf(leader)).toMatchObject(expected), 30_000);
+  const metrics = async () => (await fetch(`http://${leader.opsListen}/metrics`)).text();
   const upgrades = (pending, in_progress, failed, done, available) =>
     Object.fromEntries(
       Object.entries({ pending, in_progress, failed, done, available }).map(([name, count]) => [
         `nodes_upgrades_${name}`,
         count,
       ]),
+    );
+
+  const expectUpgrades = (state) =>
+    eventually(
+      async () => expect(await metrics()).toContain(`gpugate_driver_upgrades{state="${state}"} 1`),
+      30_000,
     );
 
   /** What kube-proxy and Prometheus would connect to. */
@@ -106,11 +114,13 @@ describeCluster("the metrics of NVIDIA's operator, from the built-in controller"
   test('while a GPUCluster exists, the controller stands down and has no such metric', async () => {
     await cluster.eventSaying("A GPUCluster exists, which only NVIDIA's operator serves.");
     expect(await metricsOf(leader)).toEqual({});
+    expect(await metrics()).toMatch(/^gpugate_standing_down\S+ 1$/m);
     await cluster.remove(GPU_CLUSTER);
   });
 
   test('the values follow the policy and the nodes, and only the leader has them', async () => {
     await expectMetrics({ reconciliation_status: -1, reconciliation_total: 0 });
+    expect(await metrics()).toMatch(/^gpugate_standing_down\S+ 0$/m);
     const standby = await release.launch('controller');
     const operator = { metrics: { serviceMonitor: { interval: '45s' } } };
     await eventually(() =>
@@ -150,11 +160,19 @@ describeCluster("the metrics of NVIDIA's operator, from the built-in controller"
       },
     ];
     kubelets.statusOf = () => undefined;
+    // A node that is cordoned and left out uses up maxUnavailable.
+    await kubectl('cordon gpu-2');
+    await kubectl(`label node gpu-2 ${SKIP}=true`);
     await edit(driverAt('580.2.2'));
+    await expectUpgrades('blocked');
+    await kubectl('uncordon gpu-2');
+    await kubectl(`label node gpu-2 ${SKIP}-`);
+    await expectUpgrades('in-progress');
     await expectMetrics({ reconciliation_status: 0, ...upgrades(1, 1, 0, 0, 0) });
     kubelets.statusOf = (pod) =>
       JSON.stringify(pod).includes('580.2.2') ? { containerStatuses } : running(pod, 0);
     await expectMetrics(upgrades(1, 1, 1, 0, 0));
+    await expectUpgrades('failed');
     await edit(driverAt('580.1.1'));
     await expectMetrics({ reconciliation_status: 1, ...upgrades(0, 0, 0, 2, 1) });
   });

@@ -84,6 +84,11 @@ subjects:
 - { apiGroups: [resource.k8s.io], resources: [resourceclaims], verbs: [get] }
 {{- end }}
 
+{{- define "gpu-gate.rules.gpuNodes" }}
+# With DRA, a node offers its GPUs in ResourceSlices. The metrics count the nodes that offer none.
+- { apiGroups: [resource.k8s.io], resources: [resourceslices], verbs: [list, watch] }
+{{- end }}
+
 {{- define "gpu-gate.rules.events" }}
 # The Events of a cluster-scoped object, such as a ClusterPolicy, go to the default namespace.
 - { apiGroups: [""], resources: [events], verbs: [create] }

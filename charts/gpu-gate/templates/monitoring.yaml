@@ -38,14 +38,21 @@ kind: PrometheusRule
     {{ toJson $key }}: {{ toJson $value }}
     {{- end }}
 spec:
-  {{- .Files.Get "monitoring/alerts.yaml" | nindent 2 }}
+  {{- $rules := .Files.Get "monitoring/alerts.yaml" }}
+  {{- if $monitoring.serviceMonitor }}
+  {{- /* Our ServiceMonitor adds this label. With it, another release cannot hide that this one is gone. */}}
+  {{- $rules = replace "absent(gpugate_facts_age_seconds)" (printf "absent(gpugate_facts_age_seconds{namespace=%q})" .Release.Namespace) $rules }}
+  {{- end }}
+  {{- $rules | nindent 2 }}
 {{- end }}
 {{- if $monitoring.dashboard }}
 ---
 apiVersion: v1
 kind: ConfigMap
-{{ include "gpu-gate.metadata" (list . "gpu-gate-dashboard" .Release.Namespace) }}
-    grafana_dashboard: "1"
+{{ include "gpu-gate.metadata" (list . "gpu-gate-dashboard" ($monitoring.dashboardNamespace | default .Release.Namespace)) }}
+    {{- range $key, $value := $monitoring.dashboardLabels | default (dict "grafana_dashboard" "1") }}
+    {{ toJson $key }}: {{ toJson $value }}
+    {{- end }}
 data:
   gpu-gate.json: {{ .Files.Get "monitoring/dashboard.json" | toJson }}
 {{- end }}

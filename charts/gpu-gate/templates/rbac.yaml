@@ -17,6 +17,7 @@ kind: ServiceAccount
   (dict "id" "lease" "accounts" (list "controller") "namespace" .Release.Namespace)
   (dict "id" "provisions" "accounts" (list "controller") "namespace" $operands)
   (dict "id" "events" "accounts" (list "controller") "namespace" "default")
+  (dict "id" "gpuNodes" "accounts" (list "controller"))
   (dict "id" "overrideStatus" "accounts" (list "controller"))
 }}
 {{- range list $operands (include "gpu-gate.operatorNamespace" .) | uniq }}

@@ -43,12 +43,18 @@ export function createController({
     const work = async (): Promise<{ againMs: number; nodeCount: number } | undefined> => {
       const { current } = facts;
       if (!current) return undefined;
-      const { events, failure, againMs = RESYNC_MS } = await reconcile(current);
-      metrics.problems.set({ loop: name }, events.length);
-      await recorder.record(events);
-      if (failure) throw failure;
-      metrics.reconciles.inc({ loop: name });
-      return { againMs, nodeCount: current.nodes.objects.size };
+      metrics.loops.begin(name);
+      try {
+        const { events, failure, isWaiting, againMs = RESYNC_MS } = await reconcile(current);
+        if (!isWaiting) metrics.loops.report(name, events);
+        await recorder.record(events);
+        if (failure) throw failure;
+        if (!isWaiting) metrics.loops.end(name, 'finished');
+        return { againMs, nodeCount: current.nodes.objects.size };
+      } catch (error) {
+        metrics.loops.end(name, 'failed');
+        throw error;
+      }
     };
     // The pause is outside `work`, so that old facts and their caches can be freed meanwhile.
     const once = async (term: AbortSignal): Promise<number> => {
@@ -63,6 +69,7 @@ export function createController({
   });
 
   return async (term) => {
+    metrics.beginTerm(() => facts.current);
     await Promise.all(runners.map((run) => run(term)));
     metrics.endTerm();
   };

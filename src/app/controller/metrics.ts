@@ -1,29 +1,32 @@
 import { Counter, Gauge, type Registry } from 'prom-client';
 import { OperatorMetrics } from './builtin/operator-metrics.ts';
+import { type ClusterMetricFacts, measureCluster } from './metrics/cluster-metrics.ts';
+import { LoopMetrics } from './metrics/loop-metrics.ts';
 
 /**
  * Only the leader reports the gauges. Each has a label, so that a reset removes its series when the
  * replica loses the Lease.
  */
 export class ControllerMetrics {
-  readonly problems: Gauge<'loop'>;
+  readonly loops: LoopMetrics;
   readonly stalePods: Gauge<'operand'>;
   readonly stalePodsNeedingAction: Gauge<'operand'>;
   readonly findings: Gauge<'rule' | 'severity'>;
   readonly canary: Gauge<'served_namespace'>;
-  readonly reconciles: Counter<'loop'>;
+  readonly caExpiry: Gauge<'layer' | 'subject'>;
   readonly replacements: Counter<'operand' | 'cause'>;
   readonly operator: OperatorMetrics;
+  #leadersFacts: (() => ClusterMetricFacts | undefined) | undefined;
 
   constructor(registry: Registry) {
     this.operator = new OperatorMetrics(registry);
     const registers = [registry];
-    this.problems = new Gauge({
-      name: 'gpugate_problems',
-      help: 'Problems that the leading controller is reporting as Events, by loop.',
-      labelNames: ['loop'],
-      registers,
-    });
+    this.loops = new LoopMetrics(registry);
+    measureCluster(
+      registry,
+      () => this.#leadersFacts?.(),
+      () => this.operator.unstartedUpgrades,
+    );
     this.stalePods = new Gauge({
       name: 'gpugate_stale_pods',
       help: "Pods that were admitted without today's settings.",
@@ -48,10 +51,10 @@ export class ControllerMetrics {
       labelNames: ['served_namespace'],
       registers,
     });
-    this.reconciles = new Counter({
-      name: 'gpugate_reconciles_total',
-      help: 'Reconciles that the controller has finished, by loop.',
-      labelNames: ['loop'],
+    this.caExpiry = new Gauge({
+      name: 'gpugate_trusted_ca_expiry_timestamp_seconds',
+      help: "When the first of a layer's private CAs expires, of those that have no successor.",
+      labelNames: ['layer', 'subject'],
       registers,
     });
     this.replacements = new Counter({
@@ -62,9 +65,15 @@ export class ControllerMetrics {
     });
   }
 
+  beginTerm(currentFacts: () => ClusterMetricFacts | undefined): void {
+    this.#leadersFacts = currentFacts;
+  }
+
   endTerm(): void {
+    this.#leadersFacts = undefined;
+    this.loops.endTerm();
     this.stalePodsNeedingAction.reset();
-    for (const gauge of [this.problems, this.stalePods, this.findings, this.canary]) gauge.reset();
+    for (const gauge of [this.caExpiry, this.stalePods, this.findings, this.canary]) gauge.reset();
     this.operator.withdraw();
   }
 }

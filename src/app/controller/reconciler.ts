@@ -6,6 +6,8 @@ export interface ReconcileResult {
   events: EventSpec[];
   /** A write that failed. It is tried again after the Events are recorded. */
   failure?: Error;
+  /** The reconcile could not begin its work yet, so the metrics do not count it as finished. */
+  isWaiting?: boolean;
   /** When to run again even if no fact changes. */
   againMs?: number;
 }

@@ -1,6 +1,7 @@
 import type { X509Certificate } from 'node:crypto';
 import { lastResult } from '../../base/data/derived.ts';
 import type { Milli } from '../../base/kubernetes/quantity.ts';
+import { nextCaExpiries } from '../../core/bundles/ca-expiry.ts';
 import { type BundlePlanFacts, planBundles } from '../../core/bundles/plan.ts';
 import type { HealingPolicy } from '../../core/healing/holds.ts';
 import { MUTATION_KINDS } from '../../core/mutation/context.ts';
@@ -54,6 +55,9 @@ export function createReconcilers(options: ReconcilerOptions): Reconciler[] {
       alsoReads: ['pods'],
       async reconcile(facts) {
         const plan = bundlePlanFor(facts);
+        metrics.caExpiry.reset();
+        for (const { expiry, ...labels } of nextCaExpiries(plan.trusted, publicRoots, Date.now()))
+          metrics.caExpiry.set(labels, expiry / 1000);
         const result = await writeBundles(client, facts, plan, Date.now());
         await sweeper.sweep(facts, plan.bundles, Date.now());
         return result;

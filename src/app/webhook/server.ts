@@ -1,6 +1,6 @@
 import type { RequestListener } from 'node:http';
 import { createServer, type Server } from 'node:https';
-import { endOf } from '../certificates/chain.ts';
+import { certificatesIn, endOf, expiryOf } from '../certificates/chain.ts';
 import type { KeyPair } from '../certificates/issue.ts';
 
 /**
@@ -33,6 +33,12 @@ export class WebhookServer {
   /** When the served certificate expires, in milliseconds since 1970. */
   get expiry(): number | undefined {
     return this.#expiry;
+  }
+
+  /** For how long the served certificate is valid in all, in milliseconds. */
+  get lifetime(): number | undefined {
+    const [leaf] = certificatesIn(this.#pair?.cert ?? '');
+    return leaf && expiryOf(leaf) - Date.parse(leaf.validFrom);
   }
 
   /** Takes effect with the next connection. */

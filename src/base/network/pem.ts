@@ -82,11 +82,13 @@ export function parseCertificates(pem: string): X509Certificate[] | PemProblem {
 const day = (time: string): string => new Date(time).toISOString().slice(0, 10);
 
 /** The certificate's common name, or else its whole subject. */
-export function nameOf(certificate: X509Certificate): string {
+export function commonName(certificate: X509Certificate): string {
   // Node.js gives no text for an empty subject.
   const subject = (certificate.subject as string | undefined) ?? '';
-  return quote(/^CN=(.*)$/m.exec(subject)?.[1] ?? subject.replaceAll('\n', ', '));
+  return /^CN=(.*)$/m.exec(subject)?.[1] ?? subject.replaceAll('\n', ', ');
 }
+
+export const nameOf = (certificate: X509Certificate): string => quote(commonName(certificate));
 
 /**
  * Names the certificates that are expired or not yet valid. A certificate is left out if the list

@@ -11,6 +11,7 @@ import {
   type BundleFacts,
   type BundleProblem,
 } from './ca-sources.ts';
+import { trustedByBundle } from './ca-expiry.ts';
 import { encodedProxySecret } from './encoded-proxy.ts';
 import { caRequest, proxySecret } from './openshift.ts';
 import { type RecipeFacts, wantedRecipes } from './recipes.ts';
@@ -32,6 +33,8 @@ export interface BundlePlan {
   problems: BundlePlanProblem[];
   /** The input for `expiryProblems`, which is called later because it needs the time. */
   authorities: Authorities[];
+  /** The same certificates, for each bundle that pods get. */
+  trusted: Authorities[][];
 }
 
 /**
@@ -88,13 +91,15 @@ export function planBundles(
         ...built.map((problem): BundlePlanProblem => ({ reason: 'BundleNotBuilt', ...problem })),
       );
   }
+  const authorities = layersOf(facts).flatMap((layer) => authoritiesOf(layer, facts));
   return {
     configMaps: configMaps.filter((each) => each !== undefined),
     secrets: [proxySecret(facts), encodedProxySecret(facts), saltsSecret(facts)].filter(
       (each) => each !== undefined,
     ),
     bundles: recipes.map(({ name }) => name),
-    authorities: layersOf(facts).flatMap((layer) => authoritiesOf(layer, facts)),
+    authorities,
+    trusted: trustedByBundle(recipes, authorities, facts),
     // A bad source is reported once, although it breaks every bundle that includes it.
     problems: [
       ...new Map(problems.map((problem) => [problem.layer + problem.message, problem])).values(),

@@ -16,6 +16,7 @@ import type { MetricsAddress } from '../../controller/builtin/operator-endpoints
 import { builtInReconcilers } from '../../controller/builtin/reconcilers.ts';
 import { createController } from '../../controller/controller.ts';
 import { ControllerMetrics } from '../../controller/metrics.ts';
+import { CLUSTER_METRIC_KINDS } from '../../controller/metrics/cluster-metrics.ts';
 import { watchedKinds } from '../../controller/reconciler.ts';
 import { createReconcilers } from '../../controller/reconcilers.ts';
 import type { ProcessFlags } from '../flags.ts';
@@ -68,7 +69,11 @@ export async function controller(flags: ControllerFlags): Promise<void> {
         metricsAddress,
       }),
     );
-  const facts = new LiveFacts(watchedKinds(reconcilers), namespaces, log);
+  const facts = new LiveFacts(
+    [...watchedKinds(reconcilers), ...CLUSTER_METRIC_KINDS],
+    namespaces,
+    log,
+  );
   facts.measure(registry);
   const ops = createOpsServer(registry, () => facts.obstacles);
   log.info({ opsListen: await listen(ops, flags.opsListen) }, 'running');

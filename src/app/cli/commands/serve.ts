@@ -113,16 +113,26 @@ function clusterSource(flags: ServeFlags, log: Log, registry: Registry): Source 
 }
 
 function exportExpiry(server: WebhookServer, registry: Registry): void {
-  new Gauge({
-    name: 'gpugate_certificate_expiry_timestamp_seconds',
-    help: 'When the certificate that this replica serves expires.',
-    registers: [registry],
-    collect() {
-      // With none yet, a zero would read as one that expired long ago.
-      if (server.expiry === undefined) this.remove();
-      else this.set(server.expiry / 1000);
-    },
-  });
+  const gauges = [
+    [
+      'expiry',
+      'expiry_timestamp_seconds',
+      'When the certificate that this replica serves expires.',
+    ],
+    ['lifetime', 'lifetime_seconds', 'For how long that certificate is valid in all.'],
+  ] as const;
+  for (const [field, name, help] of gauges)
+    new Gauge({
+      name: `gpugate_certificate_${name}`,
+      help,
+      registers: [registry],
+      collect() {
+        const ms = server[field];
+        // With no certificate yet, a zero would read as one that expired long ago.
+        if (ms === undefined) this.remove();
+        else this.set(ms / 1000);
+      },
+    });
 }
 
 export async function serve(flags: ServeFlags): Promise<void> {

@@ -98,7 +98,8 @@ export class OperandReconciler implements Reconciler<Kind> {
     const { items } = this.#options.inventory;
     // Wait until the facts show our writes. Otherwise we would adopt a DaemonSet a second time, and
     // mistake our own revision for NVIDIA's.
-    if (!items || !this.#applier.isReflectedIn(facts)) return { events: [], againMs: WATCH_LAG_MS };
+    if (!items || !this.#applier.isReflectedIn(facts))
+      return { events: [], isWaiting: true, againMs: WATCH_LAG_MS };
     const plan = planOperands(policy, facts, Date.now());
     const { deselected, released, keptManagers, ownerLabels, pauses } = plan;
     if (

@@ -31,12 +31,22 @@ export class OperatorMetrics {
   readonly #failed = new Counter(
     described('reconciliation_failed_total', 'Reconciles that found the ClusterPolicy not ready.'),
   );
+  #values: OperatorValues | undefined;
 
   constructor(registry: Registry) {
     this.#registry = registry;
   }
 
+  /** The outdated drivers, if no upgrade may start. Undefined unless this replica runs the operands. */
+  get unstartedUpgrades(): number | undefined {
+    if (!this.#values) return undefined;
+    const { nodes_upgrades_pending: pending = 0, nodes_upgrades_available: available } =
+      this.#values;
+    return available ? 0 : pending;
+  }
+
   record(values: OperatorValues): void {
+    this.#values = values;
     for (const [name, gauge] of this.#gauges) gauge.set(values[name] ?? 0);
     const { reconciliation_status: status } = values;
     if (status !== -1) this.#total.inc();
@@ -46,6 +56,7 @@ export class OperatorMetrics {
   }
 
   withdraw(): void {
+    this.#values = undefined;
     for (const { name } of this.#registry.getMetricsAsArray())
       if (name.startsWith('gpu_operator_')) this.#registry.removeSingleMetric(name);
   }

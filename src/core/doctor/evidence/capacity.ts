@@ -1,50 +1,23 @@
 // Whether a pod can get a GPU. Only the Node shows that. A plugin stays Ready even if it loses its
 // GPUs, and the validator looks at the node's capacity only once.
-import { derived } from '../../../base/data/derived.ts';
-import type { Node, Quantity } from '../../../base/kubernetes/kubernetes.ts';
+import type { Node } from '../../../base/kubernetes/kubernetes.ts';
 import { readySince } from '../../../base/kubernetes/pod-status.ts';
-import { parseQuantity } from '../../../base/kubernetes/quantity.ts';
-import { listed } from '../../../model/facts/facts.ts';
 import { isWorking, type StackPod } from '../../../model/health/chain.ts';
 import { isChangingMig } from '../../../model/health/driver-safety.ts';
 import { type GpuStack, nameOf } from '../../../model/health/gpu-stack.ts';
+import { gpusOf, hasUsableGpu } from '../../../model/nvidia/gpu-resources.ts';
 import { isNotReady, labelOf } from '../../../model/nvidia/node.ts';
 import { workloadOf } from './expected.ts';
 import { nodeReadyAt } from './progress.ts';
 
-/** GPUs can be offered under any name in nvidia.com, but the Network Operator uses that domain too. */
-const NETWORK_RESOURCE = /hostdev|mlnx|sriov|rdma|roce|nic|net|infiniband|\/ib|vf/;
 /** How long a plugin may take to register, and the kubelet to report its GPUs. */
 const LONGEST_REPORT_MS = 2 * 60 * 1000;
 /** The MIG manager restarts the plugin during a change. If the plugin is older than this, no change is under way. */
 const LONGEST_MIG_CHANGE_MS = 10 * 60 * 1000;
 
-const count = (quantity: Quantity | undefined): number =>
-  Number((parseQuantity(quantity) ?? 0n) / 1000n);
-
-/** An unhealthy GPU stays in the capacity, and leaves only what is allocatable. */
-const gpusOf = ({ status }: Node): { name: string; usable: number; present: number }[] =>
-  Object.entries({ ...status?.capacity, ...status?.allocatable })
-    .filter(([name]) => !NETWORK_RESOURCE.test(name))
-    .map(([name, amount]) => ({
-      name,
-      usable: count(amount),
-      present: count(status?.capacity?.[name] ?? amount),
-    }));
-
-const nodesWithSlices = derived(
-  ({ facts }: GpuStack) =>
-    new Set(
-      listed(facts.resourceSlices).flatMap(({ spec }) =>
-        spec?.devices?.length ? spec.nodeName : [],
-      ),
-    ),
-);
-
 /** Undefined if the facts do not say. */
 export function offersGpus(node: Node, stack: GpuStack): boolean | undefined {
-  if (nodesWithSlices(stack).has(nameOf(node)) || gpusOf(node).some(({ usable }) => usable > 0))
-    return true;
+  if (hasUsableGpu(node, stack.facts)) return true;
   // Clusters before Kubernetes 1.34 serve slices in another version than the one that is read.
   const isKnown =
     workloadOf(node, stack) === 'dra'
