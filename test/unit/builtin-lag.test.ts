@@ -5,6 +5,7 @@ import { WATCH_LAG_MS } from '../../src/app/controller/builtin/applier.ts';
 import { OperatorMetrics } from '../../src/app/controller/builtin/operator-metrics.ts';
 import { builtInReconcilers } from '../../src/app/controller/builtin/reconcilers.ts';
 import { Sandboxes } from '../../src/app/controller/builtin/sandboxes.ts';
+import { poolStatesOf } from '../../src/core/builtin/pool-states.ts';
 import { NAMESPACE, namespace, object, policy } from '../support/objects.ts';
 import { bareFacts } from '../support/offline.ts';
 import { fleetOf } from '../support/pool-fleet.ts';
@@ -83,4 +84,13 @@ test('a cordon that the facts do not show yet counts against maxUnavailable', as
   await reconcile(facts);
   await reconcile(facts);
   expect(cordoned).toEqual(['n0']);
+});
+
+test('if only one node has changed, both nodes still count against the same upgrade limits', () => {
+  const fleet = fleetOf([{}, {}], [], policy());
+  const before: any = fleet.facts();
+  const objects = new Map(before.nodes.objects).set('n0', { ...before.nodes.objects.get('n0') });
+  poolStatesOf(fleet.policy, before);
+  const after = poolStatesOf(fleet.policy, { ...before, nodes: { ...before.nodes, objects } });
+  expect([after.length, new Set(after.map(({ pool }) => pool)).size]).toEqual([2, 1]);
 });

@@ -136,6 +136,9 @@ function holdingDriver(nodeState: NodeState, obstacle: string): NodeState {
   return { ...nodeState, operands: nodeState.operands.map(held) };
 }
 
+/** Upgrades are counted for each pool object, so old and new states must share that object. */
+const membershipInPolicy = derived((policy: NvidiaResource) => ({ pool: driverPoolOf(policy) }));
+
 /** If only some nodes change, the other nodes keep their states. */
 const knownStates = lastResult(
   (policy: NvidiaResource, { nvidiaDrivers }: PoolFacts) => [policy, nvidiaDrivers],
@@ -154,7 +157,7 @@ const statesFor = derived((facts: PoolFacts) =>
       ),
       poolNames: pools && new Set(pools.map(({ name }) => name)),
     };
-    const ofPolicy = { pool: driverPoolOf(policy) };
+    const ofPolicy = membershipInPolicy(policy);
     const membershipOf = pools ? membershipIn(facts.nvidiaDrivers) : () => ofPolicy;
     const known = knownStates(policy, facts);
     return nodeStatesOf(facts).map((each) => {
