@@ -154,6 +154,36 @@ describeCluster('GPU jobs under the built-in controller', (cluster) => {
     expect(await runningJobs()).toEqual(['train-1']);
   });
 
+  test('an MPS daemon that is switched off stays while a job runs on its node', async () => {
+    const daemons = async () =>
+      (await cluster.pods())
+        .filter(({ spec }) => spec.containers[0].name === 'mps-control-daemon-ctr')
+        .map(({ spec, metadata }) => `${spec.nodeName} ${metadata.uid}`)
+        .sort();
+    await kubectl('label nodes --all nvidia.com/mps.capable=true');
+    await eventually(async () => expect(await daemons()).toHaveLength(2));
+    await expectReady(cluster, POLICY);
+    const [busy] = await daemons();
+
+    await kubectl('label node gpu-1 nvidia.com/gpu.deploy.operands=false');
+    await cluster.eventSaying('jobs that use MPS would end');
+    await eventually(async () =>
+      expect((await nodeNamed('gpu-1')).metadata.labels).not.toHaveProperty([
+        'nvidia.com/gpu.deploy.dcgm',
+      ]),
+    );
+    await restartsAfter(() => kubectl('label node gpu-1 nvidia.com/gpu.deploy.operands-'));
+    expect(await daemons()).toContain(busy);
+
+    await edit({ devicePlugin: { enabled: false } });
+    await eventually(async () => expect(await daemons()).toEqual([busy]), 30_000);
+    await cluster.remove(jobs[0]);
+    await eventually(async () => expect(await daemons()).toEqual([]), 30_000);
+    await kubectl('label nodes --all nvidia.com/mps.capable-');
+    await restartsAfter(() => edit({ devicePlugin: { enabled: true } }));
+    await cluster.put(jobs[0]);
+  });
+
   test('a driver that is switched off stays until the jobs on its node have ended', async () => {
     const [busy] = await driverUids();
     await edit({ driver: { enabled: false } });

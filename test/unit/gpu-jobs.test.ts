@@ -130,6 +130,21 @@ describe('a driver whose install digest stays the same', () => {
       );
     },
   );
+
+  test.each([
+    [{ 'mps-control-daemon': 'old', 'device-plugin': 'old', gfd: 'old' }, []],
+    [{ 'mps-control-daemon': '', 'device-plugin': 'old', gfd: 'old' }, ['device-plugin']],
+  ])('no other operand ends MPS under a job: %j', (operands, expected) => {
+    const sharing = nodeState(operands);
+    const { pod } = sharing.operands.find(
+      ({ operand }) => operand === 'mps-control-daemon',
+    ).current;
+    pod.status.containerStatuses.push({ name: 'mps-control-daemon-ctr', ready: true });
+    const free = holdingForJobs(sharing, new Set()).operands.filter(
+      ({ operand, isOutdated, obstacle }) => operand !== 'driver' && isOutdated && !obstacle,
+    );
+    expect(free.map(({ operand }) => operand)).toEqual(expected);
+  });
 });
 
 test('the MPS daemon is signalled by the name that it runs under', () => {

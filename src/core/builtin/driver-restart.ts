@@ -53,6 +53,15 @@ const servesMps = (nodeState: NodeState): boolean =>
 export const restartEndsJobs = (driver: OperandState, nodeState: NodeState): boolean =>
   servesMps(nodeState) || unloadsModules(driver.workload);
 
+/**
+ * A new pod of GPU Feature Discovery can remove the label that keeps the daemon on the node. And the
+ * plugin must not offer GPUs by another configuration than the daemon has.
+ */
+const canEndMps = ({ operand }: OperandState, nodeState: NodeState): boolean =>
+  operand === 'mps-control-daemon' ||
+  operand === 'gfd' ||
+  (operand === 'device-plugin' && operandOn(nodeState, 'mps-control-daemon')?.isOutdated === true);
+
 export const GPU_JOBS_TO_END = 'the GPU jobs on the node to end, because a restart would stop them';
 
 /**
@@ -64,7 +73,7 @@ export function needsIdleNode(state: OperandState, nodeState: NodeState): boolea
     return false;
   return isDriver(state)
     ? keptDigest(state) !== undefined && restartEndsJobs(state, nodeState)
-    : state.operand === 'mps-control-daemon' && servesMps(nodeState);
+    : canEndMps(state, nodeState) && servesMps(nodeState);
 }
 
 export const waitsForIdleNode = (nodeState: NodeState): boolean =>

@@ -15,6 +15,7 @@ import { isDependant, isDriver } from '../../model/nvidia/operand.ts';
 import type { Role } from '../../model/nvidia/operand-row.ts';
 import { OPERAND_ROWS } from '../../model/nvidia/operand-table.ts';
 import { osTag, platformOfDaemonSet, platformOfNode } from '../operands/driver/platform.ts';
+import { labelsKeptForMps } from './mps.ts';
 import { hangs } from './node-state.ts';
 import { driverFor, strayLabels, workloadLabels } from './sandbox/workload-labels.ts';
 import type { BuiltInStack } from './stack.ts';
@@ -73,7 +74,8 @@ export function switchingOff(
   now: number,
 ): NodeEdit['labels'] {
   const present = pods.filter((each) => !hangs(each, now));
-  const keys = [...DEPENDANTS];
+  const kept = labelsKeptForMps(labels, present);
+  const keys = DEPENDANTS.filter((key) => !kept.includes(key));
   if (!present.some(isDependant)) keys.push(...labelsOf('runtime'));
   if (present.every(isDriver)) keys.push(...labelsOf('driver'));
   return Object.fromEntries(

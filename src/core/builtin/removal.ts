@@ -20,6 +20,7 @@ import { deployLabelOf, labelOf } from '../../model/nvidia/node.ts';
 import { isDependant, isDriver, isRuntime, type Operand } from '../../model/nvidia/operand.ts';
 import type { Rendered } from '../operands/render.ts';
 import { daemonSetsAmong, wouldAdoptAndDelete } from './deselection.ts';
+import { isNeededForMps } from './mps.ts';
 import { hangs, isDeparting, isOrphanedDriver, type NodeState } from './node-state.ts';
 import type { BuiltInStack } from './stack.ts';
 
@@ -30,7 +31,7 @@ export interface Removal {
   operand: Operand;
   workload: Workload;
   /**
-   * If true, the driver pods keep running after the DaemonSet is deleted. Each stays until the
+   * If true, the pods keep running after the DaemonSet is deleted. Each stays until the
    * upgrade policy replaces it, or until its node has no GPU jobs.
    */
   keepsPods: boolean;
@@ -107,7 +108,7 @@ export function surplusDaemonSets(rendered: readonly Rendered[], stack: BuiltInS
     const isServing = listed(facts.nodes).some(({ metadata }) =>
       placesOn(workload.spec.template.spec, metadata.labels),
     );
-    const keepsPods = isDriver({ operand }) && isServing;
+    const keepsPods = isDriver({ operand }) ? isServing : isNeededForMps(workload, stack);
     const driversToRelease =
       keepsPods && operand === 'driver' ? wronglyAdoptableDrivers(workload, objects, stack) : [];
     return { operand, workload, keepsPods, driversToRelease };

@@ -2,13 +2,14 @@ import type { Field } from '../../../base/data/field.ts';
 import type { Pod } from '../../../base/kubernetes/kubernetes.ts';
 import type { NodeEdit } from '../../../base/kubernetes/node-edit.ts';
 import { ACTIVE_POLICY_KINDS, activePolicyOf } from '../../../core/builtin/active-policy.ts';
+import { mpsRemovals } from '../../../core/builtin/mps.ts';
 import { type NodeState, nodeStatesOf } from '../../../core/builtin/node-state.ts';
 import {
   nodesAwaitingIdle,
   planRollout,
   type PoolStep,
 } from '../../../core/builtin/rollout-plan.ts';
-import { STACK_KINDS } from '../../../core/builtin/stack.ts';
+import { builtInStack, STACK_KINDS } from '../../../core/builtin/stack.ts';
 import { type DrainStep, planDrainStep, selectorFor } from '../../../core/builtin/upgrade-drain.ts';
 import { targetOf } from '../../../core/builtin/upgrades.ts';
 import type { Rendered } from '../../../core/operands/render.ts';
@@ -72,7 +73,11 @@ export class Rollout implements Reconciler<Kind> {
     const operands = policy ? appliedFor(policy, facts) : [];
     if (!operands) return { events: [], againMs: intervalMs };
 
-    const idleNodes = await this.#idleNodes.among(nodesAwaitingIdle(policy, facts));
+    const mps = mpsRemovals(builtInStack(facts, 0));
+    const idleNodes = await this.#idleNodes.among([
+      ...nodesAwaitingIdle(policy, facts),
+      ...mps.whenIdle.map(nodeOf),
+    ]);
     const now = Date.now();
     const timing = { now, settleMs: intervalMs * SETTLE_INTERVALS };
     const awaitingOwner = this.#ownerWait.nodes(policy, facts, now);
@@ -82,7 +87,11 @@ export class Rollout implements Reconciler<Kind> {
     const events = [...failureEvents(nodeStatesOf(facts)), ...plan.keptDrivers.map(keptEvent)];
     for (const step of plan.steps) events.push(...(await this.#try(step)));
     events.push(...(await this.#evict(plan.evictions)));
-    return { events, againMs: plan.isBusy ? intervalMs : undefined };
+    const isIdle = (pod: Pod): boolean => idleNodes.has(nodeOf(pod));
+    events.push(...(await this.#evict([...mps.now, ...mps.whenIdle.filter(isIdle)])));
+    events.push(...mps.whenIdle.filter((pod) => !isIdle(pod)).map(mpsKeptEvent));
+    const isBusy = plan.isBusy || mps.now.length + mps.whenIdle.length > 0;
+    return { events, againMs: isBusy ? intervalMs : undefined };
   };
 
   /**
@@ -165,6 +174,15 @@ const keptEvent = (pod: Pod): EventSpec => ({
   about: pod,
   reason: 'DriverKept',
   message: `This driver is no longer wanted. It is removed when no GPU job runs on node ${pod.spec.nodeName ?? ''}.`,
+  type: 'Normal',
+});
+
+const nodeOf = ({ spec }: Pod): string => spec.nodeName ?? '';
+
+const mpsKeptEvent = (pod: Pod): EventSpec => ({
+  about: pod,
+  reason: 'GPUsInUse',
+  message: `This pod is no longer wanted, but jobs that use MPS would end without it. It is removed when no GPU job runs on node ${nodeOf(pod)}.`,
   type: 'Normal',
 });
 

@@ -100,7 +100,7 @@ function driverRemovals({ changes, departures }: Plan, context: CostContext): Co
 
 function mpsRestart({ action, daemonSet, nodes }: Change, context: CostContext): CostPart {
   if (action === 'create' || nodes.length === 0) return {};
-  return context.after.isBuiltIn && action === 'restart'
+  return context.after.isBuiltIn
     ? { later: waitForIdleNodes('the MPS daemon', nodes, runningGpuJobs, context) }
     : { interruptions: interruption(`${daemonSet} stops`, nodes, runningGpuJobs, context) };
 }

@@ -1,0 +1,63 @@
+// A job that shares a GPU through MPS ends when the MPS daemon of its node stops. So a daemon that
+// is no longer wanted stays, like a driver, until its node has no GPU jobs. GPU Feature Discovery
+// stays too, because the daemon's DaemonSet selects its nodes by a label of that operand.
+import {
+  controllerOf,
+  type Pod,
+  type StringMap,
+  type Workload,
+} from '../../base/kubernetes/kubernetes.ts';
+import { isTerminating } from '../../base/kubernetes/pod-status.ts';
+import { revisionOf } from '../../model/facts/revisions.ts';
+import type { StackPod } from '../../model/health/chain.ts';
+import { isMpsServing } from '../../model/health/driver-safety.ts';
+import { DEPLOY_LABEL_PREFIX, deployLabelOf, isSwitchedOff } from '../../model/nvidia/node.ts';
+import type { BuiltInStack } from './stack.ts';
+
+const NEEDED = ['mps-control-daemon', 'gfd'] as const;
+const isNeeded = ({ operand }: StackPod): boolean => NEEDED.some((each) => each === operand);
+
+const isServingDaemon = ({ operand, pod }: StackPod): boolean =>
+  operand === 'mps-control-daemon' && isMpsServing(pod) && !isTerminating(pod);
+
+const isOnMpsNode = ({ nodeName }: StackPod, { podsOn }: BuiltInStack): boolean =>
+  podsOn(nodeName).some(isServingDaemon);
+
+/** If so, the pods of the DaemonSet must outlive it. */
+export const isNeededForMps = ({ metadata }: Workload, stack: BuiltInStack): boolean =>
+  stack.pods.some(
+    (each) =>
+      isNeeded(each) && controllerOf(each.pod)?.name === metadata.name && isOnMpsNode(each, stack),
+  );
+
+/** The deploy labels that a switched-off node keeps for now. */
+export const labelsKeptForMps = (labels: StringMap, pods: readonly StackPod[]): string[] =>
+  labels[`${DEPLOY_LABEL_PREFIX}operands`] === 'false' && pods.some(isServingDaemon)
+    ? NEEDED.map(deployLabelOf)
+    : [];
+
+export interface MpsRemovals {
+  /** These pods have outlived their DaemonSet, and no MPS daemon needs them. */
+  now: Pod[];
+  /** These pods go when their node has no GPU jobs. */
+  whenIdle: Pod[];
+}
+
+export function mpsRemovals(stack: BuiltInStack): MpsRemovals {
+  function isUnwanted(each: StackPod): boolean {
+    // A pod without a revision never had a DaemonSet.
+    if (!controllerOf(each.pod)) return revisionOf(each.pod) !== undefined;
+    const node = stack.facts.nodes.objects.get(each.nodeName);
+    // Once the daemon has stopped, the node loses the labels that it has kept.
+    return node !== undefined && isSwitchedOff(node) && isServingDaemon(each);
+  }
+  const unwanted = stack.pods.filter(
+    (each) => isNeeded(each) && !isTerminating(each.pod) && isUnwanted(each),
+  );
+  const mustWait = (each: StackPod): boolean =>
+    each.pod.spec.nodeName !== undefined && isOnMpsNode(each, stack);
+  return {
+    now: unwanted.filter((each) => !mustWait(each)).map(({ pod }) => pod),
+    whenIdle: unwanted.filter(mustWait).map(({ pod }) => pod),
+  };
+}
