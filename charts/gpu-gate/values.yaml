@@ -70,6 +70,9 @@ controller:
   #   unhealthy: only pods that have failed and restarted
   #   stale:     working pods too, but never a working driver
   replacePods: unhealthy
+  # If true, a working driver that does not have the current settings gets a driver upgrade. The
+  # upgrade follows your upgrade policy, so it cordons the node and can evict GPU jobs.
+  renewDrivers: false
   # The controller waits at least this long between two evictions.
   replaceIntervalSeconds: 5
   # If the operator is OOM-killed, gpu-gate doubles its memory limit, up to this value.

@@ -160,6 +160,16 @@ describe("gpu-gate's own settings", () => {
     ]);
   });
 
+  test('with renewDrivers, the plan says that working drivers get an upgrade', async () => {
+    const added = override('a', { match, env: [{ name: 'A', value: '1' }] });
+    const { stalePods } = await planBetween([OLD, ...NODES], [OLD, added], {
+      values: { controller: { renewDrivers: true } },
+    });
+    expect(stalePods.filter(({ isReplaced }) => isReplaced)).toMatchObject([
+      { owner: 'nvidia-driver-daemonset', pods: 3, isRenewed: true },
+    ]);
+  });
+
   test('a setting that reaches no pod is no cause', async () => {
     const settings = {
       proxy: { httpsProxy: 'http://proxy.example.com:3128' },

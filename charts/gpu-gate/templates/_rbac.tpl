@@ -89,6 +89,11 @@ subjects:
 - { apiGroups: [resource.k8s.io], resources: [resourceslices], verbs: [list, watch] }
 {{- end }}
 
+{{- define "gpu-gate.rules.renewal" }}
+# To request a driver upgrade, and to withdraw the request. confinement.yaml refuses other changes.
+- { apiGroups: [""], resources: [nodes], verbs: [patch] }
+{{- end }}
+
 {{- define "gpu-gate.rules.events" }}
 # The Events of a cluster-scoped object, such as a ClusterPolicy, go to the default namespace.
 - { apiGroups: [""], resources: [events], verbs: [create] }

@@ -1,5 +1,6 @@
 {{- /* Limits that RBAC cannot express. Anyone who can create a pod or edit an entrypoint script in the operand namespace can become root on a node. */}}
 {{- if semverCompare ">=1.30.0-0" .Capabilities.KubeVersion.Version }}
+{{- $confinesNodes := and .Values.controller.renewDrivers (ne .Values.controller.operands "builtin") }}
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 {{ include "gpu-gate.metadata" (list . "gpu-gate-controller") }}
@@ -7,6 +8,9 @@ spec:
   matchConstraints:
     resourceRules:
       - { apiGroups: [""], apiVersions: [v1], resources: [pods, configmaps, secrets], operations: [CREATE, UPDATE, DELETE] }
+      {{- if $confinesNodes }}
+      - { apiGroups: [""], apiVersions: [v1], resources: [nodes], operations: [UPDATE] }
+      {{- end }}
   matchConditions:
     - name: by-the-controller
       expression: request.userInfo.username == "system:serviceaccount:{{ .Release.Namespace }}:gpu-gate-controller"
@@ -19,6 +23,18 @@ spec:
         ({{ if ne .Values.controller.operands "builtin" }}request.name.startsWith("gpu-gate-") && {{ end }}request.name != "gpu-gate-settings")
     - message: gpu-gate's controller may write only opaque Secrets.
       expression: request.resource.resource != "secrets" || object.type == "Opaque"
+    {{- if $confinesNodes }}
+    - message: gpu-gate's controller may change a node only to request or withdraw a driver upgrade.
+      expression: >-
+        request.resource.resource != "nodes" || (object.spec == oldObject.spec &&
+        object.metadata.?ownerReferences == oldObject.metadata.?ownerReferences &&
+        object.metadata.?finalizers == oldObject.metadata.?finalizers &&
+        [[object.metadata, oldObject.metadata], [oldObject.metadata, object.metadata]].all(pair,
+          pair[0].?labels.orValue({}).all(key, key == "nvidia.com/gpu-driver-upgrade-state" ||
+            pair[0].?labels[?key] == pair[1].?labels[?key]) &&
+          pair[0].?annotations.orValue({}).all(key, key == "gpugate.dev/renewal" ||
+            key.startsWith("nvidia.com/gpu-driver-upgrade") || pair[0].?annotations[?key] == pair[1].?annotations[?key])))
+    {{- end }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy

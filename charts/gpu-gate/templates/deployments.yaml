@@ -65,6 +65,9 @@ spec:
             - --replace-pods={{ $values.replacePods }}
             - --replace-interval-seconds={{ $values.replaceIntervalSeconds }}
             - --operator-memory-ceiling={{ $values.operatorMemoryCeiling }}
+            {{- if $values.renewDrivers }}
+            - --renew-drivers
+            {{- end }}
             {{- if $values.restartStuckToolkit }}
             - --restart-stuck-toolkit
             {{- end }}

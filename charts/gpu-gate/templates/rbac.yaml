@@ -26,6 +26,9 @@ kind: ServiceAccount
 {{- if or (ne .Values.controller.replacePods "never") (eq .Values.controller.operands "builtin") }}
 {{- $grants = append $grants (dict "id" "gpuJobs" "accounts" (list "controller")) }}
 {{- end }}
+{{- if .Values.controller.renewDrivers }}
+{{- $grants = append $grants (dict "id" "renewal" "accounts" (list "controller")) }}
+{{- end }}
 {{- if eq .Values.controller.operands "builtin" }}
 {{- $grants = append $grants (dict "id" "builtinOperator" "accounts" (list "controller") "namespace" (include "gpu-gate.operatorNamespace" .)) }}
 {{- $grants = append $grants (dict "id" "builtinCluster" "accounts" (list "controller")) }}

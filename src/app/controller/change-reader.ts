@@ -8,7 +8,12 @@ import type { HealingFacts } from '../../core/healing/healing.ts';
 import type { OperandPod } from '../../core/healing/operand-pods.ts';
 import { STAMP_ANNOTATION } from '../../model/api/names.ts';
 import { listed } from '../../model/facts/facts.ts';
-import { daemonSetOf, hasCurrentTemplate, revisionOf } from '../../model/facts/revisions.ts';
+import {
+  daemonSetOf,
+  hasCurrentTemplate,
+  revisionOf,
+  withoutRenewalMark,
+} from '../../model/facts/revisions.ts';
 import { identifyOperand, isDeployment } from '../../model/nvidia/operand.ts';
 
 const ownerOf = ({ pod, operand }: OperandPod, facts: HealingFacts): Workload | undefined =>
@@ -44,7 +49,7 @@ export function changeReader(): ChangeReader {
       let changes = byLikeness.get(likeness) ?? earlier.get(likeness);
       if (!changes) {
         const replacement = owner ? podOf(owner, nodeName) : pod;
-        const isSameTemplate = hasCurrentTemplate(pod, facts) !== false;
+        const isSameTemplate = hasCurrentTemplate(withoutRenewalMark(pod), facts) !== false;
         changes = changesOf({ pod, operand, replacement, isSameTemplate }, versions, facts);
         // The Lease must be renewed meanwhile.
         await setImmediate();

@@ -17,6 +17,7 @@ import { STATUS_CONFIG_MAP } from '../../model/api/names.ts';
 import { HISTORY_KEY, STALE_KEY, STALE_SUMMARY_KEY, VERSIONS_KEY } from '../../model/api/status.ts';
 import type { Facts } from '../../model/facts/facts.ts';
 import { changeReader } from './change-reader.ts';
+import { DriverRenewer } from './driver-renewer.ts';
 import { evict } from './eviction.ts';
 import { candidateEvent, replacementEvent } from './healing-events.ts';
 import type { ControllerMetrics } from './metrics.ts';
@@ -43,6 +44,8 @@ const KINDS = [
   'deployments',
   'revisions',
   'runtimeFailures',
+  'clusterPolicies',
+  'nvidiaDrivers',
 ] as const;
 type Kind = (typeof KINDS)[number];
 
@@ -68,11 +71,13 @@ export class Healer implements Reconciler<Kind> {
   readonly name = 'healing';
   readonly kinds = KINDS;
   readonly #options: HealerOptions;
+  readonly #renewer: DriverRenewer;
   readonly #changesOf = changeReader();
   #backoffs = new Map<string, Backoff>();
 
   constructor(options: HealerOptions) {
     this.#options = options;
+    this.#renewer = new DriverRenewer(options.client, options.policy);
   }
 
   readonly reconcile = async (facts: Facts<Kind>): Promise<ReconcileResult> => {
@@ -104,7 +109,9 @@ export class Healer implements Reconciler<Kind> {
     const changes = await this.#changesOf(stale, versions, facts);
     const refusalOf = (candidate: EvictionCandidate): string | undefined =>
       this.#backoffs.get(keyOf(candidate))?.refusal;
-    const reports = reportsOn(plan.candidates, { policy, changes, refusalOf }, facts);
+    const renewal = await this.#renewer.renew(pods, facts, lacksReference);
+    const { outlooks } = renewal;
+    const reports = reportsOn(plan.candidates, { policy, changes, outlooks, refusalOf }, facts);
     const written = await status.write(
       {
         [STALE_KEY]: this.#count(pods, reports),
@@ -125,8 +132,12 @@ export class Healer implements Reconciler<Kind> {
         ? [replacementEvent({ candidate: next, changes: changes.get(next.pod) ?? [] })]
         : [];
     const events = reports.slice(0, MOST_REPORTED).map(candidateEvent);
-    const isIdle = plan.history.length === 0 && plan.candidates.every(({ hold }) => hold);
-    return { events: [...events, ...done], againMs: isIdle ? undefined : policy.intervalMs / 2 };
+    const isIdle =
+      !renewal.isBusy && plan.history.length === 0 && plan.candidates.every(({ hold }) => hold);
+    return {
+      events: [...events, ...done, ...renewal.events],
+      againMs: isIdle ? undefined : policy.intervalMs / 2,
+    };
   }
 
   /** Sets the metrics, and returns the same numbers for the status. */

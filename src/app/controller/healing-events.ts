@@ -1,4 +1,5 @@
 import { summaryOf } from '../../core/healing/changes/pod-changes.ts';
+import type { RenewalStep } from '../../core/healing/renewal/steps.ts';
 import { adviceOf, type Report } from '../../core/healing/reports.ts';
 import type { EventSpec } from './events.ts';
 
@@ -13,7 +14,10 @@ function problemOf({ candidate, changes }: Pick<Report, 'candidate' | 'changes'>
 
 function outlookOf(report: Report): string {
   const { candidate, hold } = report;
-  if (!hold) return 'It will be replaced.';
+  if (!hold)
+    return report.isRenewed
+      ? 'It will be renewed through the upgrade policy.'
+      : 'It will be replaced.';
   const held = `It is not replaced: ${hold.replace(/\.$/, '')}.`;
   if (candidate.cause === 'stuck-runtime') return held;
   // The advice is first, because a refusal can be long enough to be cut off.
@@ -37,3 +41,17 @@ export const replacementEvent = (report: Pick<Report, 'candidate' | 'changes'>):
   message: `Evicted. ${problemOf(report)}`,
   type: 'Normal',
 });
+
+/** @param refusal the API server's answer, if it refused a write of the step */
+export function renewalEvent({ driver, withdrawal }: RenewalStep, refusal?: string): EventSpec {
+  const { pod: about, nodeName } = driver.subject;
+  const upgrade = `a driver upgrade of node ${nodeName}`;
+  if (refusal !== undefined) {
+    const message = `gpu-gate cannot ${withdrawal ? 'fully withdraw' : 'write'} its request for ${upgrade}: ${refusal}`;
+    return { about, reason: 'DriverRenewal', message };
+  }
+  const message = withdrawal
+    ? `gpu-gate has withdrawn its request for ${upgrade}, because ${withdrawal.replace(/\.$/, '')}.`
+    : `gpu-gate has requested ${upgrade}, so that the driver gets the current settings.`;
+  return { about, reason: 'DriverRenewal', message, type: 'Normal' };
+}

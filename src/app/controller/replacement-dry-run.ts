@@ -11,6 +11,7 @@ import { podOf } from '../../base/kubernetes/preview.ts';
 import { resourceTypeOf } from '../../base/kubernetes/resource-types.ts';
 import { pathOf, pathTo, REVISIONS } from '../../base/kubernetes/resources.ts';
 import type { EvictionCandidate, HealingFacts } from '../../core/healing/healing.ts';
+import type { OperandPod } from '../../core/healing/operand-pods.ts';
 import { quotaObstacle } from '../../core/healing/quota-credit.ts';
 import { mutatePod } from '../../core/mutation/mutate-pod.ts';
 import { ApiError, type KubeClient } from '../../io/client/client.ts';
@@ -40,7 +41,7 @@ async function ownerOf(
 
 async function replacementObstacle(
   client: KubeClient,
-  { pod, nodeName, cause, missed }: EvictionCandidate,
+  { pod, nodeName, cause, missed }: OperandPod & Partial<Pick<EvictionCandidate, 'cause'>>,
   facts: HealingFacts,
 ): Promise<string | undefined> {
   const owner = await ownerOf(client, pod, facts);
@@ -77,7 +78,7 @@ async function jobObstacle(
   return jobs.length > 0 ? `GPU jobs run on its node (${podNames(jobs)})` : undefined;
 }
 
-async function isAsStored(client: KubeClient, known: KubeObject): Promise<boolean> {
+export async function isAsStored(client: KubeClient, known: KubeObject): Promise<boolean> {
   const stored = await client.find<KubeObject>(pathTo(known));
   return stored !== undefined && isDeepStrictEqual(trim(stored), known);
 }
@@ -113,6 +114,12 @@ async function areFactsCurrent(
   return checks.every(Boolean);
 }
 
+/** An API error for one pod must not block the other pods. */
+function asObstacle(error: unknown): string {
+  if (!(error instanceof ApiError)) throw error;
+  return `a dry run failed: ${redactText(error.message)}`;
+}
+
 /**
  * Checks that the pod can be evicted now, and that its replacement will be patched and admitted.
  * Returns the problem, if there is one.
@@ -132,8 +139,13 @@ export async function dryRunReplacement(
       ? undefined
       : 'it, its node or its owner has just changed';
   } catch (error) {
-    // An API error for this pod must not block the other pods.
-    if (!(error instanceof ApiError)) throw error;
-    return `a dry run failed: ${redactText(error.message)}`;
+    return asObstacle(error);
   }
 }
+
+/** Checks that a new pod would be patched and admitted. The upgrade looks after the node's jobs. */
+export const dryRunRenewal = (
+  client: KubeClient,
+  driver: OperandPod,
+  facts: HealingFacts,
+): Promise<string | undefined> => replacementObstacle(client, driver, facts).catch(asObstacle);

@@ -4,6 +4,7 @@ import satisfies from 'semver/functions/satisfies.js';
 import { parseImage } from '../../base/kubernetes/image.ts';
 import { allContainers, type Container, type Workload } from '../../base/kubernetes/kubernetes.ts';
 import { effectiveVariable } from '../../base/network/environment.ts';
+import { isMarkedForRenewal } from '../../model/facts/revisions.ts';
 import { isMpsServing } from '../../model/health/driver-safety.ts';
 import { isDriver } from '../../model/nvidia/operand.ts';
 import { isUnderWay, stateOf } from '../../model/nvidia/upgrade-state.ts';
@@ -16,7 +17,8 @@ import { type NodeState, operandOn, type OperandState } from './node-state.ts';
  * changes pool is without a driver pod for a while, so it always gets a full upgrade.
  */
 export function keptDigest({ current, workload, isMoving }: OperandState): string | undefined {
-  if (isMoving) return undefined;
+  // As under NVIDIA's operator, a renewal is a full upgrade too.
+  if (isMoving || (current && isMarkedForRenewal(current.pod))) return undefined;
   const digest = current && installDigestOf(current.pod.spec);
   return digest === installDigestOf(workload.spec.template.spec) ? digest : undefined;
 }

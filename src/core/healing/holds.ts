@@ -23,6 +23,8 @@ import type { OperandPod } from './operand-pods.ts';
 export interface HealingPolicy {
   replacePods: 'never' | 'unhealthy' | 'stale';
   restartStuckToolkit: boolean;
+  /** Whether stale drivers that work are sent through the upgrade policy. */
+  renewDrivers?: boolean;
   /** The minimum time between two evictions. */
   intervalMs: number;
 }

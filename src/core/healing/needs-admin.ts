@@ -1,8 +1,9 @@
 // Most stale pods do no harm, or gpu-gate replaces them when they do. This file finds the others.
+import { derived } from '../../base/data/derived.ts';
 import { allContainers, type Container, controllerOf } from '../../base/kubernetes/kubernetes.ts';
 import { API_HOST_VARIABLE, effectiveVariable } from '../../base/network/environment.ts';
 import { bypassesProxy, parseNoProxy } from '../../base/network/no-proxy.ts';
-import { clusterNetwork } from '../../model/facts/network.ts';
+import { clusterNetwork, type ClusterNetwork } from '../../model/facts/network.ts';
 import { hasCurrentTemplate } from '../../model/facts/revisions.ts';
 import { isDownloader, isDriver } from '../../model/nvidia/operand.ts';
 import { isMidUpgrade } from '../../model/nvidia/upgrade-state.ts';
@@ -17,14 +18,18 @@ const BREAK_CONNECTIONS: readonly PodChange['kind'][] = ['proxy', 'password', 'n
 const OUTLAST_RESTARTS: readonly PodChange['kind'][] = ['proxy', 'noProxy', 'bundle'];
 
 /** Downloaders use the proxy only when they start. The other containers call only the API server. */
-function usesProxyNow(container: Container, facts: HealingFacts): boolean {
+function usesProxyNow(container: Container, { apiAddresses }: ClusterNetwork): boolean {
   if (isDownloader(container.name) || !hasProxy(container)) return false;
-  const entries = parseNoProxy(noProxyOf(container));
   if (noProxyOf(container).includes(`$(${API_HOST_VARIABLE})`)) return false;
+  const entries = parseNoProxy(noProxyOf(container));
   const own = effectiveVariable(container.env, API_HOST_VARIABLE)?.value;
-  const addresses = own ? [own] : clusterNetwork(facts).apiAddresses;
-  return !addresses.some((address) => bypassesProxy(entries, address));
+  return !(own ? [own] : apiAddresses).some((address) => bypassesProxy(entries, address));
 }
+
+/** The result is cached, because thousands of pods share one container object. */
+const proxyUserCheck = derived((network: ClusterNetwork) =>
+  derived((container: Container) => usesProxyNow(container, network)),
+);
 
 /** Whether healing would replace the pod if it failed. */
 function isHealable(
@@ -58,7 +63,7 @@ export function reasonToAct(
         kinds.includes(kind) && (containers.length === 0 || containers.includes(name)),
     );
   const user = spec.containers.find(
-    (each) => isAffected(each, BREAK_CONNECTIONS) && usesProxyNow(each, facts),
+    (each) => isAffected(each, BREAK_CONNECTIONS) && proxyUserCheck(clusterNetwork(facts))(each),
   );
   if (user) return `container ${user.name} still calls the API server with the old proxy settings`;
   if (changes.some(({ kind }) => kind === 'env' || kind === 'patch'))

@@ -2,10 +2,12 @@
 import { groupedBy } from '../../base/data/groups.ts';
 import { counted } from '../../base/data/text.ts';
 import type { Pod } from '../../base/kubernetes/kubernetes.ts';
+import { isMarkedForRenewal } from '../../model/facts/revisions.ts';
 import { type PodChange, summaryOf } from './changes/pod-changes.ts';
 import type { EvictionCandidate, HealingFacts } from './healing.ts';
 import type { HealingPolicy } from './holds.ts';
 import { reasonToAct } from './needs-admin.ts';
+import type { Outlook } from './renewal/plan.ts';
 
 export interface Report {
   candidate: EvictionCandidate;
@@ -15,11 +17,15 @@ export interface Report {
   hold?: string;
   /** Why an admin must act. */
   reasonToAct?: string;
+  /** True if a driver upgrade replaces the pod, and not an eviction. */
+  isRenewed?: boolean;
 }
 
 export interface ReportInput {
   policy: HealingPolicy;
   changes: ReadonlyMap<Pod, readonly PodChange[]>;
+  /** What the renewal of drivers does with each stale driver. */
+  outlooks?: ReadonlyMap<Pod, Outlook>;
   /** Why the last attempt to evict the pod was refused. */
   refusalOf: (candidate: EvictionCandidate) => string | undefined;
 }
@@ -32,9 +38,13 @@ export function reportsOn(
 ): Report[] {
   const reports = candidates.map((candidate): Report => {
     const changes = input.changes.get(candidate.pod) ?? [];
-    const hold = candidate.hold ?? input.refusalOf(candidate);
-    const reason = hold && reasonToAct(candidate, changes, input.policy, facts);
-    return { candidate, changes, hold, reasonToAct: reason };
+    // A driver that has failed is evicted instead, unless its renewal is already under way.
+    const isEvicted = candidate.cause !== 'working' && !isMarkedForRenewal(candidate.pod);
+    const outlook = isEvicted ? undefined : input.outlooks?.get(candidate.pod);
+    const hold = outlook ? outlook.hold : (candidate.hold ?? input.refusalOf(candidate));
+    const reason =
+      hold && (outlook?.reasonToAct ?? reasonToAct(candidate, changes, input.policy, facts));
+    return { candidate, changes, hold, reasonToAct: reason, isRenewed: outlook !== undefined };
   });
   return reports.sort((a, b) => Number(!a.reasonToAct) - Number(!b.reasonToAct));
 }

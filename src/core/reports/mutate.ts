@@ -9,7 +9,7 @@ import {
 import { applyPatch, podOf } from '../../base/kubernetes/preview.ts';
 import { VERSIONS_KEY } from '../../model/api/status.ts';
 import { type Facts, sole } from '../../model/facts/facts.ts';
-import { hasCurrentTemplate } from '../../model/facts/revisions.ts';
+import { hasCurrentTemplate, withoutRenewalMark } from '../../model/facts/revisions.ts';
 import { targetNodeName } from '../../model/nvidia/node.ts';
 import { identifyOperand, type Operand } from '../../model/nvidia/operand.ts';
 import { changesOf, hasStamp } from '../healing/changes/pod-changes.ts';
@@ -96,7 +96,7 @@ function previewLivePod(pod: Pod, replacement: Pod, facts: Facts, now: number): 
   if (operand === undefined || hasCurrentStamp(pod, operand, facts))
     return { ...live, isStale: false };
   const stored = parseVersions(sole(facts.gateStatuses)?.data?.[VERSIONS_KEY]);
-  const isSameTemplate = hasCurrentTemplate(pod, facts) !== false;
+  const isSameTemplate = hasCurrentTemplate(withoutRenewalMark(pod), facts) !== false;
   const changes = changesOf(
     { pod, operand, replacement, isSameTemplate },
     withCurrentVersions(stored, facts, now),

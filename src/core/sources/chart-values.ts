@@ -12,6 +12,8 @@ export interface ChartValues {
   isBuiltIn: boolean;
   /** `controller.replacePods` */
   replacePods?: string;
+  /** `controller.renewDrivers` */
+  renewDrivers?: boolean;
   namespaces: Partial<Namespaces>;
 }
 
@@ -36,6 +38,7 @@ export function parseValues(all: Record<string, unknown>): ChartValues {
     settings: parseSettings(values.settings ?? {}),
     isBuiltIn: valueAt(values, ['controller', 'operands']) === 'builtin',
     replacePods: nameIn(valueAt(values, ['controller', 'replacePods'])),
+    renewDrivers: valueAt(values, ['controller', 'renewDrivers']) === true,
     namespaces: {
       operand: nameIn(values.operandNamespace),
       operator: nameIn(values.operatorNamespace),

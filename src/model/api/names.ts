@@ -67,3 +67,5 @@ export const KERNEL_LABEL = 'gpugate.dev/kernel';
 export const RHCOS_LABEL = 'gpugate.dev/rhcos';
 /** On a driver pod that we took out of its DaemonSet, which no longer selects the pod's node. */
 export const DESELECTED_LABEL = 'gpugate.dev/deselected';
+/** On a node: our last request to renew its driver. */
+export const RENEWAL_ANNOTATION = 'gpugate.dev/renewal';

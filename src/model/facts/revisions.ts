@@ -37,6 +37,21 @@ const currentRevisions = derived(({ objects }: Listing<ControllerRevision>) => {
 export const revisionOf = ({ metadata }: Pod | ControllerRevision): string | undefined =>
   metadata.labels?.[HASH_LABEL];
 
+/** With this at the end of its revision label, a driver's pod is outdated for any upgrade controller. */
+const RENEWAL_MARK = '-renew';
+
+export const renewalRevision = (pod: Pod): string => `${revisionOf(pod) ?? ''}${RENEWAL_MARK}`;
+
+export const isMarkedForRenewal = (pod: Pod): boolean =>
+  revisionOf(pod)?.endsWith(RENEWAL_MARK) ?? false;
+
+export function withoutRenewalMark(pod: Pod): Pod {
+  if (!isMarkedForRenewal(pod)) return pod;
+  const revision = revisionOf(pod)?.slice(0, -RENEWAL_MARK.length) ?? '';
+  const labels = { ...pod.metadata.labels, [HASH_LABEL]: revision };
+  return { ...pod, metadata: { ...pod.metadata, labels } };
+}
+
 /** Undefined while the DaemonSet controller has not caught up with the template. */
 export const currentRevision = (
   { metadata, status }: Workload,
@@ -67,6 +82,7 @@ export const adoptionOf = ({ metadata }: Workload): string[] =>
 /** Undefined until the DaemonSet controller has seen the template and would create pods from it. */
 export function isOutdated(pod: Pod, owner: Workload): boolean | undefined {
   if (owner.status?.observedGeneration !== owner.metadata.generation) return undefined;
+  if (isMarkedForRenewal(pod)) return true;
   const [revision, adoptedFor] = adoptionOf(owner);
   const isAdopted = revision !== undefined && revisionOf(pod) === revision;
   const podDigest = isAdopted ? adoptedFor : pod.metadata.annotations?.[TEMPLATE_ANNOTATION];

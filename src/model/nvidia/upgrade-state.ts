@@ -5,6 +5,8 @@ import type { NodeEdit } from '../../base/kubernetes/node-edit.ts';
 
 export const UPGRADE_STATE_LABEL = 'nvidia.com/gpu-driver-upgrade-state';
 export const SKIP_UPGRADE_LABEL = 'nvidia.com/gpu-driver-upgrade.skip';
+/** With the value `true`, it asks NVIDIA's upgrade controller for a full upgrade of the node. */
+export const REQUEST_ANNOTATION = 'nvidia.com/gpu-driver-upgrade-requested';
 
 export const UPGRADE_STATES = {
   requested: 'upgrade-required',
@@ -51,6 +53,25 @@ export const isMidUpgrade = (node: Node | undefined): boolean =>
 
 export const isUnderWay = (node: Node): boolean =>
   !['idle', 'done', 'requested'].includes(stateOf(node));
+
+/** Unlike `isUnderWay`, it is also true while NVIDIA's operator is about to cordon the node. */
+export const hasLeftQueue = (node: Node): boolean =>
+  isMidUpgrade(node) && node.metadata.labels?.[UPGRADE_STATE_LABEL] !== UPGRADE_STATES.requested;
+
+/**
+ * Stops an upgrade by NVIDIA's operator, if it has evicted no job yet. That operator does not check
+ * again whether an upgrade is still needed.
+ */
+export function cancelNvidiaUpgrade({ metadata }: Node): NodeEdit {
+  const state = metadata.labels?.[UPGRADE_STATE_LABEL];
+  if (state !== UPGRADE_STATES.requested && state !== UPGRADE_STATES.waiting) return {};
+  const mustUncordon =
+    state === UPGRADE_STATES.waiting && metadata.annotations?.[WAS_CORDONED] === undefined;
+  return {
+    labels: { [UPGRADE_STATE_LABEL]: mustUncordon ? 'uncordon-required' : UPGRADE_STATES.done },
+    annotations: { [WAS_CORDONED]: undefined },
+  };
+}
 
 /** Whether an admin has queued a node again after we had begun its upgrade. */
 export const isRequeued = (node: Node): boolean =>

@@ -28,6 +28,7 @@ export interface ControllerFlags extends ProcessFlags {
   replacePods: HealingPolicy['replacePods'];
   replaceIntervalSeconds: number;
   restartStuckToolkit?: boolean;
+  renewDrivers?: boolean;
   operatorMemoryCeiling: Milli;
   podIp?: string;
 }
@@ -49,6 +50,7 @@ export async function controller(flags: ControllerFlags): Promise<void> {
     healing: {
       replacePods: flags.replacePods,
       restartStuckToolkit: flags.restartStuckToolkit ?? false,
+      renewDrivers: flags.renewDrivers,
       intervalMs,
     },
     operatorMemoryCeiling: flags.operatorMemoryCeiling,

@@ -130,9 +130,14 @@ function costItems({ upgrades, interruptions }: PlanReport): Item[] {
 }
 
 function staleItems({ stalePods }: PlanReport): Item[] {
-  const groups = groupedBy(stalePods, ({ hold, because }) => JSON.stringify([hold, because]));
+  const groups = groupedBy(stalePods, ({ hold, because, isRenewed }) =>
+    JSON.stringify([hold, because, isRenewed]),
+  );
   return [...groups.values()].map((same) => {
     const [hold, because] = [same[0]?.hold, same[0]?.because ?? []];
+    const replacement = same[0]?.isRenewed
+      ? 'Where autoUpgrade is on, each of these drivers gets an upgrade, because controller.renewDrivers is true. The upgrade can evict GPU jobs.'
+      : 'Healing replaces these pods, one at a time.';
     const owners = same.map(({ owner, pods }) =>
       pods > 0 ? `${owner} (${counted(pods, 'pod')})` : owner,
     );
@@ -140,7 +145,7 @@ function staleItems({ stalePods }: PlanReport): Item[] {
       text: `${enumerate(owners, 12)}, because ${enumerate(because)} changed.`,
       details: [
         hold === undefined
-          ? 'Healing replaces these pods, one at a time.'
+          ? replacement
           : `Such a pod gets the change at its next restart. Healing leaves it, because ${hold}.`,
       ],
     };

@@ -81,6 +81,10 @@ function addController(program: Command): void {
       5,
     )
     .option(
+      '--renew-drivers',
+      'if a working driver is stale, replace it through the upgrade policy',
+    )
+    .option(
       '--restart-stuck-toolkit',
       "if pods cannot start because a node lacks the NVIDIA runtime, restart that node's toolkit pod once",
     )

@@ -15,6 +15,7 @@ export interface Workload extends KubeObject {
   spec: {
     replicas?: number;
     strategy?: { type?: string; rollingUpdate?: { maxSurge?: number | string } };
+    updateStrategy?: { type?: string };
     template: { metadata?: Metadata; spec: PodSpec };
   };
   status?: { observedGeneration?: number };

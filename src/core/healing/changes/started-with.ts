@@ -1,4 +1,5 @@
 // Works out which version of each proxy Secret and bundle a running pod started with.
+import { derived } from '../../../base/data/derived.ts';
 import { allContainers, type Container, type Pod } from '../../../base/kubernetes/kubernetes.ts';
 import {
   effectiveVariable,
@@ -51,13 +52,15 @@ export const referencesOf = (pod: Pod, facts: MutationFacts): string[] => [
   ),
 ];
 
+const startOf = derived(({ since }: Version) => Date.parse(since));
+
 /** If the pod is older than all versions that we remember, the oldest one is the closest. */
 export function versionAtCreation(
   { metadata }: Pod,
   list: readonly Version[],
 ): Version | undefined {
   const createdAt = Date.parse(metadata.creationTimestamp ?? '');
-  return list.findLast(({ since }) => Date.parse(since) < createdAt) ?? list[0];
+  return list.findLast((version) => startOf(version) < createdAt) ?? list[0];
 }
 
 function factsWith(chosen: ChosenVersions, facts: MutationFacts): MutationFacts {

@@ -44,6 +44,8 @@ export interface Side {
   applied?: AppliedRelease;
   /** `controller.replacePods` of gpu-gate's chart */
   replacePods: HealingPolicy['replacePods'];
+  /** `controller.renewDrivers` of gpu-gate's chart */
+  renewDrivers?: boolean;
 }
 
 export interface Sides {
@@ -96,11 +98,14 @@ function withUids(own: readonly Manifest[], others: readonly Manifest[]): Manife
   });
 }
 
+const controllerArguments = (facts: Facts): string[] =>
+  listed(facts.deployments)
+    .find(({ metadata }) => metadata.name === CONTROLLER_NAME)
+    ?.spec.template.spec.containers.flatMap(({ args = [] }) => args) ?? [];
+
 function replacePodsIn(facts: Facts): string | undefined {
   const flag = '--replace-pods=';
-  return listed(facts.deployments)
-    .find(({ metadata }) => metadata.name === CONTROLLER_NAME)
-    ?.spec.template.spec.containers.flatMap(({ args = [] }) => args)
+  return controllerArguments(facts)
     .find((argument) => argument.startsWith(flag))
     ?.slice(flag.length);
 }
@@ -145,7 +150,10 @@ export function sidesOf(input: PlanInput): Sides {
     });
     const chosen = values ? values.replacePods : replacePodsIn(facts);
     const replacePods = chosen === 'never' || chosen === 'stale' ? chosen : 'unhealthy';
-    return { subjects, facts, applied: input[name].applied, replacePods };
+    const renewDrivers = values
+      ? values.renewDrivers
+      : controllerArguments(facts).includes('--renew-drivers');
+    return { subjects, facts, applied: input[name].applied, replacePods, renewDrivers };
   }
   return { before: sideOf('before', oldValues(input)), after: sideOf('after', input.after.values) };
 }

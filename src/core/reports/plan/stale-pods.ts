@@ -27,6 +27,8 @@ export interface StalePods {
   because: string[];
   /** Whether healing replaces the pods. If not, they get the change at their next restart. */
   isReplaced: boolean;
+  /** Set if they are drivers that healing sends through the upgrade policy, where that is on. */
+  isRenewed?: boolean;
   /** Why healing leaves them. */
   hold?: string;
 }
@@ -109,17 +111,18 @@ export function stalePodsOf(sides: Sides, input: StaleInput): StalePods[] {
   const stale = [...alike.values()].flatMap((same) => {
     const because = same[0] ? causesFor(same[0]) : [];
     return (because.length > 0 ? same : []).map((subject) => {
-      const hold = holdByPolicy(
-        subject,
-        crashedContainer(subject.pod) ? 'failed' : 'working',
-        policy,
-      );
-      return { subject, because, hold };
+      const cause = crashedContainer(subject.pod) ? 'failed' : 'working';
+      const isRenewed =
+        sides.after.renewDrivers === true && subject.operand === 'driver' && cause === 'working';
+      const hold = isRenewed ? undefined : holdByPolicy(subject, cause, policy);
+      return { subject, because, hold, isRenewed };
     });
   });
-  const groups = groupedBy(stale, ({ subject, hold }) => `${ownerOf(subject)}|${hold ?? ''}`);
+  const groups = groupedBy(stale, ({ subject, hold, isRenewed }) =>
+    [ownerOf(subject), hold, isRenewed].join('|'),
+  );
   return [...groups.values()].flatMap((same) => {
-    const [{ subject, hold } = {}] = same;
+    const [{ subject, hold, isRenewed } = {}] = same;
     if (!subject) return [];
     const isCounted = subject.nodeName !== '' || subject.operand === 'operator';
     const because = [...new Set(same.flatMap((each) => each.because))];
@@ -128,6 +131,7 @@ export function stalePodsOf(sides: Sides, input: StaleInput): StalePods[] {
       pods: isCounted ? same.length : 0,
       because,
       isReplaced: hold === undefined,
+      ...(isRenewed && { isRenewed }),
       hold,
     };
   });
