@@ -6,7 +6,7 @@ import project from '../package.json';
 import { InputError } from '../src/base/data/errors.ts';
 import { packChart, packCommand, writeChecksums, writeSboms } from './release/files.ts';
 import { readFlags } from './release/flags.ts';
-import { buildBundle, buildImage } from './release/image.ts';
+import { buildBundle, buildImage, pullBases } from './release/image.ts';
 import { writeNotes } from './release/notes.ts';
 import { findPrograms } from './release/programs.ts';
 import { Registry } from './release/registry.ts';
@@ -34,10 +34,12 @@ async function release(scratch: string): Promise<void> {
   registry.checkUnreleased();
 
   exportCommit(release);
+  step('Pulling the base image');
+  const bases = pullBases(release);
   step('Building the bundle');
   const bundle = buildBundle(release);
   step(`Building the image for ${flags.platform.join(' and ')}`);
-  const image = buildImage(release, bundle);
+  const image = buildImage(release, bundle, bases);
   step('Packing the chart and the command, and listing their contents');
   rmSync(release.output, { recursive: true, force: true });
   mkdirSync(release.output, { recursive: true });

@@ -32,6 +32,10 @@ function pullBase({ programs: { buildah }, flags, source }: Release, platform?: 
   return id;
 }
 
+/** @returns the id of each platform's base image */
+export const pullBases = (release: Release): Map<string, string> =>
+  new Map(release.flags.platform.map((platform) => [platform, pullBase(release, platform)]));
+
 /** The build reaches npm's registry as this machine does. */
 function npmFlags({ programs: { npm } }: Release): string[] {
   const caFile = npm(['config', 'get', 'cafile']);
@@ -46,6 +50,7 @@ function npmFlags({ programs: { npm } }: Release): string[] {
 export function buildBundle(release: Release): string {
   const { buildah } = release.programs;
   const [folder, idFile] = [join(release.scratch, 'bundle'), join(release.scratch, 'bundle.id')];
+  // This is the last pull, so the base's local name stays with the image of this machine's platform.
   const base = `--build-arg=BASE_IMAGE=${pullBase(release)}`;
   const results = ['--target=bundle', `--output=${folder}`, `--iidfile=${idFile}`];
   buildah([...BUILD, base, ...npmFlags(release), ...results, release.source], SHOWN);
@@ -58,18 +63,20 @@ const labelsOf = ({ version, commit, flags }: Release): string[] =>
     .filter(([, value]) => value)
     .map(([name, value = '']) => `--label=org.opencontainers.image.${name}=${value}`);
 
-export function buildImage(release: Release, bundle: string): Image {
-  const { programs, flags, scratch, source } = release;
+export function buildImage(release: Release, bundle: string, bases: Map<string, string>): Image {
+  const { programs, scratch, source } = release;
   const { buildah } = programs;
   const [layout, idFile] = [join(scratch, 'image'), join(scratch, 'image.id')];
   const digestFile = join(scratch, 'image.digest');
   const index = buildah(['manifest', 'create', `localhost/gpu-gate-release:${process.pid}`]);
   const ids: string[] = [];
   try {
-    for (const platform of flags.platform) {
+    for (const [platform, base] of bases) {
       const options = [
         `--platform=${platform}`,
-        `--build-arg=BASE_IMAGE=${pullBase(release, platform)}`,
+        `--build-arg=BASE_IMAGE=${base}`,
+        // Only the first stage uses it, but buildah warns if it is not set.
+        '--build-arg=NPM_CONFIG_REGISTRY=',
         `--build-context=bundle=${bundle}`,
         `--iidfile=${idFile}`,
       ];

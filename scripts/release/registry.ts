@@ -93,7 +93,7 @@ export class Registry {
       if (!(error instanceof ProgramFailure)) throw error;
       if (error.message.includes(`${reference}: not found`)) return false;
       throw new InputError(
-        `The registry does not tell whether ${reference} exists. Check the address, and log in with "docker login" or "oras login".\n${error.message}`,
+        `The registry does not tell whether ${reference} exists. Check the address, and log in with "docker login" or "oras login". Some registries also need you to create the repository first.\n${error.message}`,
       );
     }
   }
