@@ -3,12 +3,13 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
 import { copyCheckout, outsideNpm } from '../../dev/cluster/checkout.ts';
-import { Program, run, succeeded } from '../../dev/cluster/programs.ts';
+import { Program, run, succeeded, waitFor } from '../../dev/cluster/programs.ts';
 import { addressesOf } from '../../dev/cluster/release.ts';
 import manifest from '../../package.json';
+import { describeCluster } from '../support/cluster.ts';
 import { patchOf, post } from '../support/https.ts';
 import { brokenLinks } from '../support/links.ts';
-import { driverPod, PROXY, review } from '../support/objects.ts';
+import { driverPod, NAMESPACE, PROXY, review } from '../support/objects.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'gpu-gate-'));
 const clone = join(folder, 'clone');
@@ -16,49 +17,47 @@ const env = outsideNpm();
 const sh = async (cwd: string, program: string, ...args: string[]) =>
   succeeded(await run(program, args, { cwd, env })).trim();
 
-const NO_CLUSTER = 'Cannot read the kubeconfig absent';
-/**
- * The arguments of each command, its exit status, and a part of its output. Two commands need a
- * cluster. They read the kubeconfig only after they have loaded their code.
- */
+/** The arguments of each command that needs no server, its exit status, and a part of its output. */
 const USES = {
   check: ['incidents/bad-policy.yaml', 1, 'deny'],
-  plan: ['--from plan/old.yaml --to plan/new.yaml plan/cluster.yaml', 0, 'driver'],
+  plan: ['--before plan/old.yaml plan/new.yaml plan/cluster.yaml', 0, 'driver'],
   mutate: ['incidents', 0, '172.30.0.1'],
   render: ['builtin', 0, 'kind: DaemonSet'],
   images: ['pools', 0, 'nvcr.io/nvidia/driver'],
-  doctor: ['builtin', 1, 'ClusterPolicy'],
+  doctor: ['builtin', 0, 'no operand was found'],
   rules: ['memory-limit-low', 0, 'memory'],
   help: ['check', 0, 'Usage: gpu-gate check'],
-  canary: ['--kubeconfig absent', 2, NO_CLUSTER],
-  controller: ['--kubeconfig absent --ops-listen 127.0.0.1:0', 2, NO_CLUSTER],
 } as const;
 
-// A copy, because packing rebuilds dist/ under the other tests.
-beforeAll(() => copyCheckout(clone));
+const SOURCES = {
+  'npm pack': async () => join(clone, await sh(clone, 'npm', 'pack', '--silent')),
+  'a git URL': () => Promise.resolve(`git+file://${clone}`),
+};
+const projectOf = (name: string) => join(folder, name.replaceAll(' ', '-'));
+
+beforeAll(async () => {
+  // A copy, because packing rebuilds dist/ under the other tests.
+  await copyCheckout(clone);
+  for (const [name, source] of Object.entries(SOURCES)) {
+    mkdirSync(projectOf(name));
+    await sh(projectOf(name), 'npm', 'install', '--prefix', '.', await source());
+  }
+}, 900_000);
 afterAll(() => rmSync(folder, { recursive: true }));
 
-describe.each([
-  ['npm pack', async () => join(clone, await sh(clone, 'npm', 'pack', '--silent'))],
-  ['a git URL', () => Promise.resolve(`git+file://${clone}`)],
-])('installed from %s', (name, source) => {
-  const project = join(folder, name.replaceAll(' ', '-'));
+describe.each(Object.keys(SOURCES))('installed from %s', (name) => {
+  const project = projectOf(name);
   const command = join(project, 'node_modules/.bin/gpu-gate');
   const installed = join(project, 'node_modules/gpu-gate');
   const examples = join(installed, 'examples');
   const incidents = join(examples, 'incidents');
   const read = (file) => readFileSync(join(installed, file), 'utf8');
 
-  beforeAll(async () => {
-    mkdirSync(project);
-    await sh(project, 'npm', 'install', '--prefix', '.', await source());
-  }, 480_000);
-
   test('each command that the help lists runs', async () => {
     expect(await sh(project, command, '--version')).toBe(manifest.version);
     const [, list] = /^Commands:\n(.*?)\n\n/ms.exec(await sh(project, command, '--help')) ?? [];
     expect(list.match(/(?<=^ {2})[a-z-]+/gm)?.sort()).toEqual(
-      [...Object.keys(USES), 'serve'].sort(),
+      [...Object.keys(USES), 'serve', 'controller', 'canary'].sort(),
     );
     for (const [name, [args, status, text]] of Object.entries(USES)) {
       const outcome = await run(command, [name, ...args.split(' ')], { cwd: examples, env });
@@ -92,7 +91,7 @@ describe.each([
     );
     expect(await plugin('canary', '--kubeconfig', 'absent')).toMatchObject({
       status: 2,
-      stderr: expect.stringContaining(NO_CLUSTER),
+      stderr: expect.stringContaining('Cannot read the kubeconfig absent'),
     });
   });
 
@@ -117,5 +116,21 @@ describe.each([
     expect(notices).toContain(
       readFileSync(join(project, 'node_modules/express/LICENSE'), 'utf8').trim(),
     );
+  });
+});
+
+describeCluster('with a cluster', (cluster) => {
+  beforeAll(() => cluster.release.install());
+
+  test.each(Object.keys(SOURCES))('from %s, canary and controller run', async (name) => {
+    const command = join(projectOf(name), 'node_modules/.bin/gpu-gate');
+    const flags = ['--kubeconfig', cluster.kubeconfig, '-n', NAMESPACE];
+    // No serve runs, so the canary must fail.
+    expect(await run(command, ['canary', ...flags])).toMatchObject({ status: 1, stderr: '' });
+
+    const controller = new Program(command, ['controller', ...flags, '--ops-listen=127.0.0.1:0']);
+    const { opsListen } = await addressesOf(controller);
+    await waitFor('the controller', async () => (await fetch(`http://${opsListen}/readyz`)).ok);
+    expect((await controller.stop('SIGTERM')).status).toBe(0);
   });
 });
