@@ -4,6 +4,8 @@ import { dirname, join } from 'node:path';
 import { DOMParser, onErrorStopParsing } from '@xmldom/xmldom';
 import { afterAll, expect, test } from 'vitest';
 import { GPU_GATE, run } from '../../dev/cluster/programs.ts';
+import { configMap, policy } from '../support/objects.ts';
+import { repository } from '../support/repository.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'gpu-gate-'));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -133,6 +135,16 @@ test.each([
   const { stdout, status } = await check('--changed', '-o', 'json', ...files);
   const { findings, notChecked } = JSON.parse(stdout);
   expect([status, findings.map(({ rule }) => rule), notChecked]).toEqual([expected, rules, []]);
+});
+
+test('--changed reports on a policy that names a changed ConfigMap', async () => {
+  const { root } = repository({
+    'policy.yaml': policy({ devicePlugin: { config: { name: 'sharing', default: 'any' } } }),
+    'map.yaml': configMap('sharing', { any: 'version: [' }),
+  });
+  const args = [GPU_GATE, 'check', '--changed', '-o', 'json', 'map.yaml'];
+  const { stdout } = await run(process.execPath, args, { cwd: root });
+  expect(JSON.parse(stdout).findings).toMatchObject([{ file: 'policy.yaml' }]);
 });
 
 test('--changed reports on all files of a release, where comments work too', async () => {

@@ -211,8 +211,9 @@ describe('--before git:REF', () => {
       '-c',
       'commit.gpgsign=false',
     ];
-    for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Start']])
+    const git = (...args) =>
       execFileSync('git', [...identity, ...args], { cwd: root, stdio: 'pipe' });
+    for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Start']]) git(...args);
     const write = (name, ...objects) => writeFileSync(join(root, name), yaml(...objects));
     write(
       'nodes.yaml',
@@ -223,7 +224,7 @@ describe('--before git:REF', () => {
         [...names, 'nodes.yaml'].map((name) => join(root, name)),
         { before: [`git:${ref}`] },
       );
-    return { root, write, planned };
+    return { root, git, write, planned };
   }
 
   test('a file that a release names is read at the commit, from a subdirectory, and git is left alone', async () => {
@@ -262,6 +263,21 @@ describe('--before git:REF', () => {
       { file: 'HEAD:values/gpu.yaml', path: 'driver.verison' },
     ]);
     expect(contents()).toEqual(before);
+  });
+
+  test('a submodule is read at its old commit, or else named as unknown', async () => {
+    const inner = committed({ 'policy.yaml': policyAt('580.1.1') });
+    const { root, git, write, planned } = committed({ 'pool.yaml': pool('a', '580.1.1') });
+    git('-c', 'protocol.file.allow=always', 'submodule', 'add', inner.root, 'gpu');
+    git('commit', '-m', 'Add the submodule');
+    write('gpu/policy.yaml', policyAt('580.2.2'));
+    git('-C', 'gpu', 'commit', '-am', 'Upgrade');
+    git('add', 'gpu');
+    const report = await planned(['.']);
+    expect([actionsIn(report), report.unknowns]).toEqual([REINSTALL, []]);
+
+    git('submodule', 'deinit', '--force', 'gpu');
+    expect((await planned(['.'])).unknowns).toEqual([expect.stringContaining(join(root, 'gpu'))]);
   });
 
   test('a path can be new or deleted', async () => {

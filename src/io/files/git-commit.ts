@@ -26,6 +26,7 @@ function git(folder: string, args: string[], env: Environment): string | { failu
     cwd: folder,
     env,
     encoding: 'utf8',
+    maxBuffer: Infinity,
   });
   if (error && 'code' in error && error.code === 'ENOENT')
     throw new InputError(
@@ -35,6 +36,21 @@ function git(folder: string, args: string[], env: Environment): string | { failu
   return status === 0
     ? stdout.replace(/\r?\n$/, '')
     : { failure: stderr.trim().replace(/\s+/g, ' ') };
+}
+
+/** The path and the commit of each submodule. Git gives a submodule the mode 160000. */
+function submodulesOf(root: string, commit: string, env: Environment): [string, string][] {
+  const folders = git(root, ['ls-tree', '-r', '-d', '-z', commit], env);
+  const entries = typeof folders === 'string' ? folders.split('\0') : [];
+  return entries.flatMap((entry): [string, string][] => {
+    const [, id, path] = /^160000 commit (\w+)\t(.+)/s.exec(entry) ?? [];
+    return id && path ? [[path, id]] : [];
+  });
+}
+
+function stagedCommit(root: string, path: string, env: Environment): string | undefined {
+  const id = git(root, ['rev-parse', '--verify', '--quiet', `:0:${path}`], env);
+  return typeof id === 'string' ? id : undefined;
 }
 
 /** A deleted path has no folder of its own any more. */
@@ -47,6 +63,7 @@ export class GitCommit {
   readonly #scratch = realpathSync(mkdtempSync(join(tmpdir(), 'gpu-gate-')));
   /** The folder with the commit's files, by the root of the repository. */
   readonly #copies = new Map<string, string>();
+  readonly #unread: string[] = [];
 
   constructor(ref: string, env: Environment) {
     this.ref = ref;
@@ -72,6 +89,14 @@ export class GitCommit {
       text,
     );
 
+  /** The changed submodules in or above these paths whose old files are not available. */
+  unreadSubmodules(paths: readonly string[]): string[] {
+    const named = paths.filter((path) => existsSync(path)).map((path) => realpathSync(path) + sep);
+    return this.#unread.filter((folder) =>
+      named.some((path) => path.startsWith(folder + sep) || (folder + sep).startsWith(path)),
+    );
+  }
+
   remove(): void {
     rmSync(this.#scratch, { recursive: true, force: true });
   }
@@ -88,16 +113,31 @@ export class GitCommit {
     const copy = join(place, 'files', basename(root));
     // This marks the root, from which Argo CD's paths start.
     mkdirSync(join(copy, '.git'), { recursive: true });
-    const env = { ...this.#env, GIT_INDEX_FILE: join(place, 'index') };
+    const failure = this.#copyTree(root, commit, copy);
+    if (failure !== undefined)
+      throw new InputError(`git cannot read the files of ${quote(this.ref)}: ${failure}`);
+    this.#copies.set(root, copy);
+    return copy;
+  }
+
+  /** @returns what git says, if it fails */
+  #copyTree(root: string, commit: string, copy: string): string | undefined {
+    const index = join(mkdtempSync(join(this.#scratch, 'index-')), 'index');
     for (const args of [
       ['read-tree', commit],
       ['checkout-index', '--all', `--prefix=${copy}/`],
     ]) {
-      const result = git(root, args, env);
-      if (typeof result !== 'string')
-        throw new InputError(`git cannot read the files of ${quote(this.ref)}: ${result.failure}`);
+      const result = git(root, args, { ...this.#env, GIT_INDEX_FILE: index });
+      if (typeof result !== 'string') return result.failure;
     }
-    this.#copies.set(root, copy);
-    return copy;
+    for (const [path, old] of submodulesOf(root, commit, this.#env)) {
+      const folder = join(root, path);
+      // A submodule that is not checked out is empty on both sides, which is right if it has not changed.
+      const isRead = existsSync(join(folder, '.git'))
+        ? this.#copyTree(folder, old, join(copy, path)) === undefined
+        : [old, undefined].includes(stagedCommit(root, path, this.#env));
+      if (!isRead) this.#unread.push(folder);
+    }
+    return undefined;
   }
 }

@@ -61,7 +61,7 @@ export async function check(paths: readonly string[], flags: CheckFlags): Promis
     if (file && text) texts.byName.set(file, text);
   }
   if (!changed) return acceptFindings(result, texts.byName, input);
-  const isAffected = affectedFiles(input.releases, changed.has);
+  const isAffected = affectedFiles(input, changed.has);
   const affected = new Map([...texts.byName].filter(([file]) => isAffected(file)));
   return { ...acceptFindings(limitedTo(result, isAffected), affected, input), mayBeEmpty: true };
 }

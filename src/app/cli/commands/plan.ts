@@ -21,6 +21,9 @@ import { publicRoots } from '../public-roots.ts';
 const NOTHING_NEW =
   "Nothing to plan: the new side has no ClusterPolicy, NVIDIADriver, GPUCluster or PolicyOverride, and no values for NVIDIA's chart.";
 
+const unreadSubmodule = (folder: string): string =>
+  `gpu-gate cannot compare the two commits of the git submodule ${folder}. Check the submodule out with its history, for example with: git submodule update --init --recursive`;
+
 function installedVersion({ manifests }: Input, surroundings: Surroundings): string | undefined {
   const deployments = manifests.filter(({ object }) => object.kind === 'Deployment');
   const { deployment, isVersionKnown, version } = installedOperator(
@@ -72,7 +75,10 @@ async function planFor(
         isVersionAssumed:
           found[1].release !== undefined && (found[1].release.version ?? flags.chart) === undefined,
       },
-      unreadChanges: unreadChanges(found),
+      unreadChanges: [
+        ...unreadChanges(found),
+        ...(commit?.unreadSubmodules(files) ?? []).map(unreadSubmodule),
+      ],
       namespaces,
       cluster,
       isCommit: commit !== undefined,
