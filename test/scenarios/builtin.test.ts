@@ -226,19 +226,17 @@ describeCluster('the built-in controller', (cluster) => {
       await kubectl(`label node gpu-${index} ${FEATURE}kernel-version.full=6.8.0-${index}-generic`);
     const drivers = async () =>
       (await cluster.pods())
-        .filter(({ spec }) => spec.nodeName && spec.containers[0].name === 'nvidia-driver-ctr')
+        .filter(({ spec }) => spec.containers[0].name === 'nvidia-driver-ctr')
         .map(({ metadata }) => metadata.uid)
         .sort();
     const before = await drivers();
     await edit({ driver: { usePrecompiled: true, upgradePolicy: { autoUpgrade: false } } });
     await eventually(
-      async () => expect(await cluster.get(daemonSet(APPS.driver))).toBeUndefined(),
+      async () =>
+        expect((await conditionOf('DriverReady')).message).toBe(
+          'On 2 nodes (gpu-1 and gpu-2) it waits for an admin to delete its outdated pod, as autoUpgrade is off.',
+        ),
       60_000,
-    );
-    await eventually(async () =>
-      expect((await conditionOf('DriverReady')).message).toBe(
-        'On 2 nodes (gpu-1 and gpu-2) it waits for an admin to delete its outdated pod, as autoUpgrade is off.',
-      ),
     );
     expect(await drivers()).toEqual(before);
 
@@ -252,6 +250,7 @@ describeCluster('the built-in controller', (cluster) => {
       'driver gpu-2',
       'validator gpu-2',
     ]);
+    await eventually(async () => expect(await cluster.get(daemonSet(APPS.driver))).toBeUndefined());
   });
 
   test('the toolkit is removed once its dependants hang, though nothing else changes', async () => {

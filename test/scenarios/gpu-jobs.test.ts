@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { pathTo } from '../../dev/cluster/objects.ts';
 import {
   builtInSteps,
@@ -10,6 +10,7 @@ import {
   UPGRADE_STATE,
 } from '../support/builtin.ts';
 import { describeCluster, eventually } from '../support/cluster.ts';
+import { DriverWatch } from '../support/driver-watch.ts';
 import { healingSteps } from '../support/healing.ts';
 import { expectReady } from '../support/kubelet.ts';
 import { namespace, namespaced, object } from '../support/objects.ts';
@@ -34,6 +35,7 @@ describeCluster('GPU jobs under the built-in controller', (cluster) => {
   const { podOf, setStatus } = healingSteps(cluster);
   const { kubelets, kubectl, edit, nodeNamed, conditionOf, restartsAfter, rewriteAsOperator } =
     builtInSteps(cluster);
+  const driverWatch = new DriverWatch();
   const jobs = [job('train-1', 'gpu-1'), job('train-2', 'gpu-2')];
   const runningJobs = async () =>
     (await cluster.get('/api/v1/namespaces/default/pods')).items.map(
@@ -62,11 +64,13 @@ describeCluster('GPU jobs under the built-in controller', (cluster) => {
     });
     await cluster.release.start();
     kubelets.start(cluster);
+    driverWatch.start(cluster);
     await eventually(() => cluster.put(POLICY));
     await expectReady(cluster, POLICY);
     await cluster.put(...jobs);
   });
-  afterAll(() => kubelets.stop());
+  afterEach(() => expect(driverWatch.faults.splice(0)).toEqual([]));
+  afterAll(() => Promise.all([kubelets.stop(), driverWatch.stop()]));
 
   test('a new label and toleration restart the drivers, and evict no job', async () => {
     const daemonsets = { labels: { chart: '2' }, tolerations: [{ operator: 'Exists' }] };
@@ -101,7 +105,6 @@ describeCluster('GPU jobs under the built-in controller', (cluster) => {
     const before = await driverUids();
     await kubectl(`label node gpu-2 --overwrite ${OS_VERSION}=24.04`);
     await driverSays('(gpu-2) it waits for an admin to delete its outdated pod');
-    await cluster.eventSaying('no longer selects node gpu-2');
     expect(await driverUids()).toEqual(before);
 
     expect(await restartsAfter(() => autoUpgrade(true))).toContain('driver gpu-2');
@@ -189,7 +192,18 @@ describeCluster('GPU jobs under the built-in controller', (cluster) => {
     await edit({ driver: { enabled: false } });
     await cluster.eventSaying('removed when no GPU job runs on node gpu-1');
     await eventually(async () => expect(await driverUids()).toEqual([busy]), 30_000);
+    // A job that still pulls its image has been promised a GPU too.
+    const pulling = job('pulling', 'gpu-1');
+    const state = { waiting: { reason: 'ContainerCreating' } };
+    const containerStatuses = [{ ...pulling.status.containerStatuses[0], ready: false, state }];
+    await cluster.put({ ...pulling, status: { phase: 'Pending', containerStatuses } });
     await cluster.remove(jobs[0]);
+    await cluster.eventSaying(
+      'remove the driver, because that would take the GPUs from default/pulling.',
+    );
+    expect(await driverUids()).toEqual([busy]);
+    await cluster.remove(pulling);
+    await eventually(async () => expect((await nodeNamed('gpu-1')).spec.unschedulable).toBe(true));
     await eventually(async () => expect(await driverUids()).toEqual([]), 30_000);
     await restartsAfter(() => edit({ driver: { enabled: true } }));
   });

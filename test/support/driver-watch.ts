@@ -8,6 +8,8 @@ import type { TestCluster } from './cluster.ts';
 import { ownsGpus } from './kubelet.ts';
 import { isDriverPod } from './pools.ts';
 
+const isDriverOrVgpuManager = (pod) => isDriverPod(pod) || identifyOperand(pod) === 'vgpu-manager';
+
 export class DriverWatch {
   readonly faults: string[] = [];
   /** The names of the GPU jobs that must be protected. A test takes a job out before it ends it. */
@@ -40,6 +42,13 @@ export class DriverWatch {
       follow(NODES, (_, node) => this.#nodes.set(node.metadata.name, node)),
       follow(PODS, (type, pod) => this.#see(type, pod)),
     ]);
+  }
+
+  /** Whether a node is at this step of its upgrade. */
+  hasNodeAt(state: string) {
+    return [...this.#nodes.values()].some(
+      ({ metadata }) => metadata.labels[UPGRADE_STATE] === state,
+    );
   }
 
   async stop() {
@@ -75,7 +84,7 @@ export class DriverWatch {
     const nodeName = targetNodeName(pod) ?? '';
     const onNode = [...this.#pods.values()].filter((each) => targetNodeName(each) === nodeName);
     // A pod counts from its creation until it is gone, also while it is not scheduled.
-    if (!before && isDriverPod(pod) && onNode.filter(isDriverPod).length > 1)
+    if (!before && isDriverOrVgpuManager(pod) && onNode.filter(isDriverOrVgpuManager).length > 1)
       this.faults.push(`${name} is a second driver pod for ${nodeName}`);
 
     const stops = (type === 'delete' || deletionTimestamp) && !before?.metadata.deletionTimestamp;

@@ -1,11 +1,14 @@
 // A fleet with pools that exists only as facts, for tests of the controller's decisions.
+import { Field } from '../../src/base/data/field.ts';
 import { labelsAfter } from '../../src/base/kubernetes/node-edit.ts';
 import { podOf } from '../../src/base/kubernetes/preview.ts';
 import { placesOn } from '../../src/base/kubernetes/selector.ts';
+import { nodeAffinityOf } from '../../src/core/builtin/node-terms.ts';
 import { planOperands } from '../../src/core/builtin/plan.ts';
 import { poolStatesOf } from '../../src/core/builtin/pool-states.ts';
 import { driverStatuses } from '../../src/core/builtin/pool-status.ts';
 import { planRollout } from '../../src/core/builtin/rollout-plan.ts';
+import { planSandboxes } from '../../src/core/builtin/sandbox/sandbox-plan.ts';
 import { builtInStack } from '../../src/core/builtin/stack.ts';
 import { foundNode } from './builtin.ts';
 import { NAMESPACE, namespace } from './objects.ts';
@@ -37,7 +40,24 @@ export function fleetOf(labels: object[], pools = [A, B], policy = POOLED_POLICY
     plan: () => planOperands(fleet.policy, fleet.facts(), NOW),
     /** Does what the operands' reconciler does, and returns the owner labels. */
     reconcile() {
-      const { operands, removals, nodeChanges } = fleet.plan();
+      let plan = fleet.plan();
+      for (let pass = 0; plan.ownerLabels.length + plan.affinities.length > 0; pass++) {
+        if (pass > 5) throw new Error('The labels and affinities do not settle.');
+        for (const { node, edit } of plan.ownerLabels)
+          fleet.label(
+            fleet.nodes.findIndex(({ metadata }) => metadata.name === node.metadata.name),
+            edit.labels,
+          );
+        for (const { workload, terms } of plan.affinities) {
+          const index = fleet.daemonSets.findIndex(
+            ({ metadata }) => metadata.name === workload.metadata.name,
+          );
+          fleet.daemonSets[index] = structuredClone(fleet.daemonSets[index]);
+          fleet.daemonSets[index].spec.template.spec.affinity.nodeAffinity = nodeAffinityOf(terms);
+        }
+        plan = fleet.plan();
+      }
+      const { operands, removals, nodeChanges } = plan;
       const wanted = operands.flatMap(({ objects }) =>
         objects.filter(({ kind }) => kind === 'DaemonSet'),
       );
@@ -60,6 +80,12 @@ export function fleetOf(labels: object[], pools = [A, B], policy = POOLED_POLICY
     label(index, changes) {
       fleet.nodes[index].metadata.labels = labelsAfter(fleet.nodes[index], { labels: changes });
     },
+    /** The names of the driver DaemonSets that select the node. Each would create a pod there. */
+    selecting: (index): string[] =>
+      fleet.daemonSets
+        .filter(({ metadata }) => metadata.name.includes('-driver-'))
+        .filter(({ spec }) => placesOn(spec.template.spec, fleet.nodes[index].metadata.labels))
+        .map(({ metadata }) => metadata.name),
     /** The rollout's steps, as the node and what happens to it. */
     steps(input = {}) {
       const given = {
@@ -71,6 +97,17 @@ export function fleetOf(labels: object[], pools = [A, B], policy = POOLED_POLICY
       return planRollout(given, fleet.facts(), { now: NOW, settleMs: 0 }).steps.map(
         ({ nodeState, edit, evict }: any) => [nodeState.name, evict ? 'evict' : edit?.labels],
       );
+    },
+    /** The changes that wait for a free node, and are then made under a cordon. */
+    sandboxChanges(awaitingOwner?) {
+      const facts = fleet.facts();
+      const { waiting } = planSandboxes(
+        poolStatesOf(fleet.policy, facts),
+        new Field(fleet.policy.spec),
+        builtInStack(facts, NOW),
+        { settleMs: 0, awaitingOwner },
+      );
+      return waiting.map(({ change }) => change.purpose);
     },
     statuses() {
       const [facts, rendered] = [fleet.facts(), fleet.plan().operands];

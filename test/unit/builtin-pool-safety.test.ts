@@ -1,12 +1,8 @@
 // Changes of pools that come together with another change, or that an admin takes back.
 import { describe, expect, test } from 'vitest';
-import { Field } from '../../src/base/data/field.ts';
-import { poolStatesOf } from '../../src/core/builtin/pool-states.ts';
 import { nodesWithoutOwner } from '../../src/core/builtin/rollout-plan.ts';
-import { planSandboxes } from '../../src/core/builtin/sandbox/sandbox-plan.ts';
-import { builtInStack } from '../../src/core/builtin/stack.ts';
 import { UPGRADE_STATE } from '../support/builtin.ts';
-import { A, B, fleetOf, NOW } from '../support/pool-fleet.ts';
+import { A, B, fleetOf } from '../support/pool-fleet.ts';
 import { inPools, nvidiaDriver, OWNER, POOLED_POLICY, poolNamed } from '../support/pools.ts';
 import { ON, WORKLOAD } from '../support/sandboxes.ts';
 import { crashing } from '../support/statuses.ts';
@@ -18,17 +14,6 @@ const SANDBOXED = withSpec({ sandboxWorkloads: ON, vfioManager: ON });
 const hostManager = (spec) => nvidiaDriver('host', { driverType: 'vgpu-host-manager', ...spec });
 const isDriver = ({ metadata }) => metadata.name.includes('-driver-');
 const nodesOf = (pods) => pods.map(({ spec }) => spec.nodeName);
-
-function sandboxChanges(fleet, awaitingOwner?) {
-  const facts = fleet.facts();
-  const { waiting } = planSandboxes(
-    poolStatesOf(fleet.policy, facts),
-    new Field(fleet.policy.spec),
-    builtInStack(facts, NOW),
-    { settleMs: 0, awaitingOwner },
-  );
-  return waiting.map(({ change }) => change.purpose);
-}
 
 /** A vGPU node gets its labels from `planSandboxes`, which the fleet does not run. */
 const VGPU_NODE = { [WORKLOAD]: 'vm-vgpu', 'nvidia.com/gpu.deploy.vgpu-manager': 'true' };
@@ -49,6 +34,8 @@ describe('a driver that has outlived its DaemonSet', () => {
       const precompiled = { useNvidiaDriverCRD: false, usePrecompiled: true, version: '580' };
       const fleet = fleetOf([kernel('6.8.0-1'), kernel('6.8.0-2')], [], withDriver(precompiled));
       leaveDrivers(fleet, withDriver({ ...precompiled, ...change }));
+      for (const [index, { edit }] of fleet.plan().ownerLabels.entries())
+        fleet.label(index, edit.labels);
       expect(nodesOf(fleet.plan().released)).toEqual(['n0', 'n1']);
       for (const pod of fleet.pods.filter(isDriver))
         pod.metadata.labels = { ...pod.metadata.labels, app: 'nvidia-driver-daemonset-outgoing' };
@@ -65,36 +52,45 @@ describe('a driver that has outlived its DaemonSet', () => {
   });
 });
 
+const HOST_A = hostManager({ nodeSelector: inPools('a') });
 test.each([
-  ['driver', A, inPools('a')],
-  ['vGPU manager', hostManager({ default: true }), VGPU_NODE],
-])('the %s of an operator that wrote no owner labels stays in its DaemonSet', (_, pool, labels) => {
-  const fleet = fleetOf([labels], [pool], SANDBOXED);
-  const { metadata, spec } = fleet.daemonSets.find(isDriver);
-  Reflect.deleteProperty(spec.template.spec.nodeSelector, OWNER);
-  delete metadata.labels['gpugate.dev/operand'];
-  metadata.uid = 'set';
-  metadata.ownerReferences = [{ kind: 'NVIDIADriver', name: pool.metadata.name, controller: true }];
-  fleet.others = [
-    {
-      apiVersion: 'apps/v1',
-      kind: 'ControllerRevision',
-      metadata: {
-        name: 'revision',
-        namespace: metadata.namespace,
-        labels: { 'controller-revision-hash': '1' },
-        ownerReferences: [{ kind: 'DaemonSet', uid: 'set', controller: true }],
+  ['driver', A, inPools('a'), []],
+  ['vGPU manager', hostManager({ default: true }), VGPU_NODE, []],
+  ['driver that two pools select', A, inPools('a', 'b'), [B]],
+  ['vGPU manager that two pools select', HOST_A, { ...VGPU_NODE, ...inPools('a', 'b') }, [B]],
+])(
+  'from an operator without owner labels, a %s stays in its DaemonSet',
+  (_, pool, labels, others) => {
+    const fleet = fleetOf([labels], [pool], SANDBOXED);
+    fleet.pools = [pool, ...others];
+    const { metadata, spec } = fleet.daemonSets.find(isDriver);
+    Reflect.deleteProperty(spec.template.spec.nodeSelector, OWNER);
+    delete metadata.labels['gpugate.dev/operand'];
+    metadata.uid = 'set';
+    metadata.ownerReferences = [
+      { kind: 'NVIDIADriver', name: pool.metadata.name, controller: true },
+    ];
+    fleet.others = [
+      {
+        apiVersion: 'apps/v1',
+        kind: 'ControllerRevision',
+        metadata: {
+          name: 'revision',
+          namespace: metadata.namespace,
+          labels: { 'controller-revision-hash': '1' },
+          ownerReferences: [{ kind: 'DaemonSet', uid: 'set', controller: true }],
+        },
+        revision: 1,
       },
-      revision: 1,
-    },
-  ];
-  fleet.label(0, { [OWNER]: undefined });
-  const untouched = { deselected: [], keptManagers: [] };
-  const edit = { labels: { [OWNER]: pool.metadata.name } };
-  expect(fleet.plan()).toMatchObject({ ...untouched, ownerLabels: [{ edit }] });
-  fleet.label(0, edit.labels);
-  expect(fleet.plan()).toMatchObject({ ...untouched, ownerLabels: [] });
-});
+    ];
+    fleet.label(0, { [OWNER]: undefined });
+    const untouched = { deselected: [], keptManagers: [] };
+    const edit = { labels: { [OWNER]: pool.metadata.name } };
+    expect(fleet.plan()).toMatchObject({ ...untouched, ownerLabels: [{ edit }] });
+    fleet.label(0, edit.labels);
+    expect(fleet.plan()).toMatchObject({ ...untouched, ownerLabels: [] });
+  },
+);
 
 test('a node stays in its pool while Node Feature Discovery has removed the label of a custom rule', () => {
   const fleet = fleetOf([inPools('a')], [A, poolNamed('default', '595.1.1')]);
@@ -108,6 +104,56 @@ test('a node stays in its pool while Node Feature Discovery has removed the labe
   expect([fleet.reconcile(), fleet.steps({ idleNodes })]).toEqual([['a'], []]);
 });
 
+test('a node keeps its workload while Node Feature Discovery has removed the workload label', () => {
+  const sandboxWorkloads = { enabled: true, defaultWorkload: 'vm-passthrough' };
+  const labels = [{ [WORKLOAD]: 'container' }, VGPU_NODE];
+  const fleet = fleetOf(labels, [], withSpec({ sandboxWorkloads, vfioManager: ON }));
+  for (const [index, { metadata }] of fleet.nodes.entries()) {
+    const discovered = Object.keys(metadata.labels).filter((key) => key.startsWith(FEATURE));
+    fleet.label(
+      index,
+      Object.fromEntries([...discovered, WORKLOAD].map((key) => [key, undefined])),
+    );
+  }
+  expect(fleet.sandboxChanges()).toEqual([]);
+  expect(fleet.plan().nodeChanges.map(({ edit }) => edit)).toEqual([{}, {}]);
+  fleet.label(0, { [`${FEATURE}pci-10de.present`]: 'true' });
+  expect(fleet.sandboxChanges()).toEqual(['prepare the node for the workload vm-passthrough']);
+});
+
+test.each([
+  ['is in no pool', (fleet) => fleet.label(0, { 'example.com/a': undefined })],
+  ['is switched off', (fleet) => fleet.label(0, { 'nvidia.com/gpu.deploy.operands': 'false' })],
+])('an idle node that %s loses its driver only under a cordon', (_, change) => {
+  const fleet = fleetOf([inPools('a')]);
+  fleet.pods = fleet.pods.filter(isDriver);
+  change(fleet);
+  expect(fleet.plan().deselected).toEqual([]);
+  expect([fleet.reconcile(), fleet.steps({ idleNodes: new Set(['n0']) })]).toEqual([['a'], []]);
+  expect(fleet.sandboxChanges()).toEqual(['remove the driver']);
+});
+
+test.each([
+  ['another pool', POOLED_POLICY],
+  ['the ClusterPolicy', withDriver({ useNvidiaDriverCRD: false })],
+])('a node that waits for an invalid pool gets the driver of %s again', (_, policy) => {
+  const fleet = fleetOf([inPools('a')], [A], policy);
+  const { name } = fleet.daemonSets.find(isDriver).metadata;
+  fleet.policy = POOLED_POLICY;
+  fleet.pools = [A, poolNamed('b', '580.2.0', { repoConfig: { name: 'lost' } })];
+  fleet.label(0, { 'example.com/a': undefined, ...inPools('b') });
+  fleet.reconcile();
+  fleet.pods = fleet.pods.filter((pod) => !isDriver(pod));
+  fleet.reconcile();
+  fleet.reconcile();
+  expect(fleet.selecting(0)).toEqual([name]);
+
+  fleet.pools = [A, B];
+  for (let pass = 0; pass < 3; pass++) fleet.reconcile();
+  expect([fleet.reconcile(), fleet.selecting(0).length]).toEqual([['b'], 1]);
+  expect(fleet.selecting(0)).not.toEqual([name]);
+});
+
 test.each(['vm-passthrough', 'vm-vgpu'])(
   'if the workload %s also takes a node out of its pool, the driver goes only under the cordon',
   (workload) => {
@@ -116,7 +162,7 @@ test.each(['vm-passthrough', 'vm-vgpu'])(
     const fleet = fleetOf([{ [WORKLOAD]: 'container' }], pools, SANDBOXED);
     fleet.label(0, { [WORKLOAD]: workload });
     expect([fleet.reconcile(), fleet.steps({ idleNodes: new Set(['n0']) })]).toEqual([['a'], []]);
-    expect(sandboxChanges(fleet)).toEqual([`prepare the node for the workload ${workload}`]);
+    expect(fleet.sandboxChanges()).toEqual([`prepare the node for the workload ${workload}`]);
   },
 );
 
@@ -127,8 +173,8 @@ describe('while a deleted NVIDIADriver may still be created again', () => {
     const fleet = fleetOf([VGPU_NODE], [hostManager({ default: true })], SANDBOXED);
     fleet.pools = [];
     fleet.reconcile();
-    expect(sandboxChanges(fleet, awaiting(fleet))).toEqual([]);
-    expect(sandboxChanges(fleet)).toEqual(['remove the vgpu-manager']);
+    expect(fleet.sandboxChanges(awaiting(fleet))).toEqual([]);
+    expect(fleet.sandboxChanges()).toEqual(['remove the vgpu-manager']);
   });
 
   test.each([

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { placesOn } from '../../src/base/kubernetes/selector.ts';
-import { nodesAwaitingIdle, nodesWithoutOwner } from '../../src/core/builtin/rollout-plan.ts';
+import { nodesWithoutOwner } from '../../src/core/builtin/rollout-plan.ts';
 import { foundNode, UPGRADE_STATE } from '../support/builtin.ts';
 import { A, B, fleetOf, NOW } from '../support/pool-fleet.ts';
 import {
@@ -151,10 +151,9 @@ test("a driver that no longer tolerates its node's taint goes when idle, whateve
   const pod = fleet.pods.find((each) => versionOf(each) === '580.1.0');
   pod.metadata.ownerReferences = undefined;
   pod.metadata.labels['gpugate.dev/deselected'] = 'true';
-  const awaitingIdle = () => nodesAwaitingIdle(fleet.policy, fleet.facts());
-  expect(awaitingIdle()).toEqual([]);
+  expect(fleet.sandboxChanges()).toEqual([]);
   fleet.nodes[0].spec = { taints: [{ key: 'dedicated', effect: 'NoExecute' }] };
-  expect(awaitingIdle()).toEqual(['n0']);
+  expect(fleet.sandboxChanges()).toEqual(['remove the driver']);
 });
 
 test('a large fleet is labelled in several plans, with one edit for each node', () => {

@@ -210,12 +210,13 @@ describe('before the DaemonSets are written', () => {
     );
     const pods = podsOf([set], nodes);
 
-    test('that pod is taken out of its DaemonSet, and stays a vGPU manager', () => {
-      const [{ pod, labels }, ...others] = plan(SANDBOXES, [...nodes, set, ...pods])
-        .keptManagers as any;
-      expect([pod.metadata.name, others]).toEqual(['vgpu-manager c', []]);
-      expect(labels.app).not.toBe(set.spec.selector.matchLabels.app);
-      expect(identifyOperand({ ...pod, metadata: { labels } })).toBe('vgpu-manager');
+    test('that pod stays in its DaemonSet, and no other DaemonSet may select its node', () => {
+      const { keptManagers, ownerLabels } = plan(SANDBOXES, [...nodes, set, ...pods]);
+      expect(keptManagers).toEqual([]);
+      expect(ownerLabels.map(({ edit }) => edit.labels)).toEqual([
+        { 'gpugate.dev/os': 'ubuntu24.04' },
+        { 'gpugate.dev/os': 'ubuntu24.04', 'gpugate.dev/driver-daemonset': set.metadata.name },
+      ]);
     });
 
     test("NVIDIA's DaemonSet first gets our anti-affinity", () => {

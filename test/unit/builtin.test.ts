@@ -6,7 +6,7 @@ import { operandsToApply, overExisting } from '../../src/core/builtin/adoption.t
 import { labelsFor, namespaceLabels } from '../../src/core/builtin/labels.ts';
 import { holdingUnapplied, nodeStatesOf } from '../../src/core/builtin/node-state.ts';
 import { planOperands } from '../../src/core/builtin/plan.ts';
-import { surplusDaemonSets, unwantedDrivers } from '../../src/core/builtin/removal.ts';
+import { surplusDaemonSets, unscheduledDrivers } from '../../src/core/builtin/removal.ts';
 import { policyStatus } from '../../src/core/builtin/status.ts';
 import { planUpgrades } from '../../src/core/builtin/upgrades.ts';
 import { holdForSafety } from '../../src/core/healing/holds.ts';
@@ -110,7 +110,7 @@ describe('from the facts', () => {
       return { ...podOn(driver, metadata), spec, status: {} };
     };
     const unwanted = (...pods) =>
-      unwantedDrivers(new Field({}), stackOf(driver, gpuNode('a'), ...pods)).map(
+      unscheduledDrivers(stackOf(driver, gpuNode('a'), ...pods)).map(
         ({ metadata }) => metadata.name,
       );
     expect(unwanted(orphan, pending({ name: 'old', annotations: {} }))).toEqual(['old']);

@@ -23,7 +23,8 @@ import {
   installDigestOf,
 } from '../operands/driver/config-digest.ts';
 import { type Rendered, renderOperands } from '../operands/render.ts';
-import { avoidingPools } from './pool-moves.ts';
+import { keepingTolerations } from './kept-tolerations.ts';
+import { avoidingOtherDrivers, avoidingPools } from './node-terms.ts';
 import { adoptingFirst } from './sandbox/adopting-first.ts';
 
 const RESTARTED_AT = 'kubectl.kubernetes.io/restartedAt';
@@ -107,8 +108,16 @@ function awaitsRevision({ kind, metadata }: KubeObject, facts: RevisionFacts): b
   return existing !== undefined && !isOurs(existing) && !currentRevision(existing, facts);
 }
 
-const isPolicysDriver = ({ name, pool }: Rendered): boolean =>
-  pool === undefined && isPoolOperand({ operand: name });
+function prepared(
+  rendered: Workload,
+  { name, pool }: Rendered,
+  facts: RenderFacts & RevisionFacts,
+): Workload {
+  const daemonSet = overExisting(rendered, facts);
+  if (!isPoolOperand({ operand: name })) return daemonSet;
+  const inPool = pool === undefined ? avoidingPools(daemonSet, facts) : daemonSet;
+  return keepingTolerations(avoidingOtherDrivers(inPool, facts), facts);
+}
 
 export const operandsToApply = (
   policy: NvidiaResource,
@@ -120,12 +129,7 @@ export const operandsToApply = (
     const objects = operand.objects
       .filter((object) => !awaitsRevision(object, facts))
       .map((object) =>
-        object.kind === 'DaemonSet' ? overExisting(object as Workload, facts) : object,
-      )
-      .map((object) =>
-        object.kind === 'DaemonSet' && isPolicysDriver(operand)
-          ? avoidingPools(object as Workload, facts)
-          : object,
+        object.kind === 'DaemonSet' ? prepared(object as Workload, operand, facts) : object,
       );
     const delay =
       waiting && `${describeObject(waiting)} is adopted once Kubernetes has recorded its revision.`;

@@ -17,6 +17,7 @@ import { OPERAND_ROWS } from '../../model/nvidia/operand-table.ts';
 import { osTag, platformOfDaemonSet, platformOfNode } from '../operands/driver/platform.ts';
 import { labelsKeptForMps } from './mps.ts';
 import { hangs } from './node-state.ts';
+import { finalLabels } from './platform-labels.ts';
 import { driverFor, strayLabels, workloadLabels } from './sandbox/workload-labels.ts';
 import type { BuiltInStack } from './stack.ts';
 
@@ -83,6 +84,20 @@ export function switchingOff(
   );
 }
 
+/** The label of a running driver stays, because that driver goes only when its node has no GPU jobs. */
+function switchingOffDependants(
+  labels: StringMap,
+  pods: readonly StackPod[],
+  now: number,
+): NodeEdit['labels'] {
+  const runsDriver = pods.some(({ operand, pod }) => operand === 'driver' && pod.spec.nodeName);
+  return Object.fromEntries(
+    Object.entries(switchingOff(labels, pods, now) ?? {}).filter(
+      ([key]) => !runsDriver || key !== deployLabelOf('driver'),
+    ),
+  );
+}
+
 /**
  * The labels that the node has in the end. If it changes its workload, it must not get them at once.
  * If a node loses its feature labels, it is left unchanged: Node Feature Discovery may be down.
@@ -98,7 +113,9 @@ export function labelsFor(
   return {
     labels: {
       [GPU_PRESENT_LABEL]: 'true',
-      ...(isSwitchedOff(node) ? switchingOff(labels, pods, now) : switchingOn(node, spec)),
+      ...(isSwitchedOff(node)
+        ? switchingOffDependants(labels, pods, now)
+        : switchingOn(node, spec)),
     },
   };
 }
@@ -122,7 +139,7 @@ export function wouldGetWrongDriver(
     return (
       isOther &&
       id !== 'rhcos' &&
-      placesOn(template.spec, { ...node.metadata.labels, [key]: 'true' })
+      placesOn(template.spec, { ...finalLabels(node, undefined), [key]: 'true' })
     );
   });
 }

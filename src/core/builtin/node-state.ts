@@ -36,17 +36,17 @@ export interface OperandState {
    * What must happen first. If the pod were evicted now, its replacement would be missing or wrong.
    */
   obstacle?: string;
-  /** True for the driver of the pool that the node is moving to. */
+  /** True for the driver of the pool or the DaemonSet that the node is moving to. */
   isMoving?: boolean;
 }
 
-/** A node whose owner label or driver is not yet that of its pool. */
+/** A node whose owner label or driver is not yet the one that its pool and its OS call for. */
 export interface PoolMove {
-  /** Its driver pods that no DaemonSet of its pool owns. */
+  /** Its driver pods, unless they belong to the DaemonSet that the node needs. */
   oldDrivers: StackPod[];
   /** True if the node already runs the driver of its pool, and only the label is wrong. */
   isServed: boolean;
-  /** True if the DaemonSet of another pool still selects the node. */
+  /** True if an old DaemonSet still selects the node. */
   isSelected: boolean;
   /** False if no driver will take the place of the old one. */
   isDriverWanted: boolean;

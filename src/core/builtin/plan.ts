@@ -9,6 +9,7 @@ import { poolNameOf } from '../../model/nvidia/driver-pool.ts';
 import { identifyOperand } from '../../model/nvidia/operand.ts';
 import { RENDER_KINDS, type Rendered } from '../operands/render.ts';
 import { operandsToApply } from './adoption.ts';
+import { type AffinityChange, separateDrivers } from './daemon-set-label.ts';
 import { deselectedDrivers, endangeredOrphans, type NodeChange } from './deselection.ts';
 import { labelsFor, namespaceLabels, wouldGetWrongDriver } from './labels.ts';
 import type { NodeState } from './node-state.ts';
@@ -30,12 +31,14 @@ export type PlanFacts = Facts<(typeof PLAN_KINDS)[number]>;
 
 /** The controller writes the fields in this order. */
 export interface OperandPlan {
+  /** The labels that keep the drivers of these nodes in their DaemonSets. All other writes wait. */
+  ownerLabels: NodeChange[];
+  /** These keep old DaemonSets off the nodes that get another driver. All later writes wait. */
+  affinities: AffinityChange[];
   /** Driver pods to take out of their DaemonSets. The other writes wait until that is done. */
   deselected: Pod[];
   /** Drivers without a DaemonSet that no new DaemonSet may adopt. The other writes wait for this too. */
   released: Pod[];
-  /** The owner labels that nodes need before we adopt their DaemonSets. They wait for this too. */
-  ownerLabels: NodeChange[];
   /** VFIO and vGPU managers that must outlive their DaemonSets. The other writes wait for this too. */
   keptManagers: KeptManager[];
   /** The nodes on which a DaemonSet must not start a sandbox manager yet. They wait for this too. */
@@ -71,7 +74,10 @@ function nodeChange(
   // `planSandboxes` labels a node that changes its workload.
   if (changesWorkload(node, spec, stack.podsOn(name)) || wouldGetWrongDriver(node, spec, stack))
     return { node, edit: {} };
-  const pods = operands.flatMap(({ current }) => current ?? []);
+  const pods = [
+    ...operands.flatMap(({ current }) => current ?? []),
+    ...(nodeState.move?.oldDrivers ?? []),
+  ];
   const edit = withPoolLabels(labelsFor(node, spec, pods, stack.now), nodeState, spec);
   return { node, edit: withoutStarts(node, edit, sets) };
 }
@@ -107,14 +113,19 @@ export function planOperands(policy: NvidiaResource, facts: PlanFacts, now: numb
   const surplus = surplusDaemonSets(operands, stack);
   const vacated = surplus.filter(({ workload }) => isBeingVacated(workload, nodeStates));
   const removals = surplus.filter((removal) => !vacated.includes(removal));
-  const ownerLabels = missingOwnerLabels(nodeStates);
-  const deselected = ownerLabels.length > 0 ? [] : deselectedDrivers(operands, nodeChanges, stack);
+  const missing = missingOwnerLabels(nodeStates, stack);
+  const { labels, affinities } = separateDrivers(operands, surplus, nodeStates, stack);
+  const ownerLabels = missing.length > 0 ? missing : labels;
+  // Which pods must leave their DaemonSets depends on those labels and affinities.
+  const isSeparated = ownerLabels.length + affinities.length === 0;
+  const deselected = isSeparated ? deselectedDrivers(operands, nodeChanges, stack) : [];
   return {
-    deselected: deselected.filter((pod) => identifyOperand(pod) === 'driver'),
-    released: endangeredOrphans(operands, stack),
     ownerLabels,
-    keptManagers: managersToKeep({ deselected, removals, sets }, stack),
-    pauses: labelsToPause(nodeChanges, sets, stack),
+    affinities: missing.length > 0 ? [] : affinities,
+    deselected: deselected.filter((pod) => identifyOperand(pod) === 'driver'),
+    released: isSeparated ? endangeredOrphans(operands, stack) : [],
+    keptManagers: isSeparated ? managersToKeep({ deselected, removals, sets }, stack) : [],
+    pauses: isSeparated ? labelsToPause(nodeChanges, sets, stack) : [],
     namespaceLabels: namespaceLabels(spec, facts),
     operands,
     removals,

@@ -1,28 +1,34 @@
 // The labels and the annotation that a node gets from its pool.
 import type { Field } from '../../base/data/field.ts';
-import type { Node } from '../../base/kubernetes/kubernetes.ts';
 import { combinedEdit, type NodeEdit } from '../../base/kubernetes/node-edit.ts';
-import { KERNEL_LABEL, OS_LABEL, RHCOS_LABEL } from '../../model/api/names.ts';
-import { type DriverPool, OWNER_LABEL } from '../../model/nvidia/driver-pool.ts';
-import { labelOf, nodeWorkload } from '../../model/nvidia/node.ts';
-import { osTag, platformOfNode } from '../operands/driver/platform.ts';
+import { placesOn } from '../../base/kubernetes/selector.ts';
+import { isLabelValue } from '../../base/kubernetes/syntax.ts';
+import { DAEMON_SET_LABEL } from '../../model/api/names.ts';
+import { daemonSetOf } from '../../model/facts/revisions.ts';
+import {
+  type DriverPool,
+  isPoolOperand,
+  OWNER_LABEL,
+  poolNameOf,
+} from '../../model/nvidia/driver-pool.ts';
+import { labelOf } from '../../model/nvidia/node.ts';
 import type { NodeChange } from './deselection.ts';
 import type { NodeState } from './node-state.ts';
-import { ownerLabelOf } from './pool-moves.ts';
+import { platformLabels } from './platform-labels.ts';
+import { NO_DAEMON_SET, ownerLabelOf } from './pool-moves.ts';
+import { workloadOf } from './sandbox/workload-labels.ts';
+import type { BuiltInStack } from './stack.ts';
 
 /** Tells the driver manager to leave eviction and draining to us. */
 const AUTO_UPGRADE = 'nvidia.com/gpu-driver-upgrade-enabled';
 
-/** The labels by which driver DaemonSets select the node. */
-function platformLabels(node: Node, pool: DriverPool | undefined): NodeEdit['labels'] {
-  const os = platformOfNode(node, 'source');
-  const kernel = pool?.driver.get('usePrecompiled').isOn && platformOfNode(node, 'precompiled');
-  const rhcos = platformOfNode(node, 'driver-toolkit');
-  return {
-    ...(os && { [OS_LABEL]: osTag(os) }),
-    ...(kernel && { [KERNEL_LABEL]: kernel.release }),
-    ...(rhcos && { [RHCOS_LABEL]: rhcos.release }),
-  };
+/** While the node has an old driver, the labels by which its DaemonSet selects the node stay. */
+function selectingLabels({ node, pool, move }: NodeState): NodeEdit['labels'] {
+  const [labels, value] = [platformLabels(node, pool), labelOf(node, DAEMON_SET_LABEL)];
+  if (value === undefined) return labels;
+  return value === NO_DAEMON_SET && move?.oldDrivers.length === 0
+    ? { ...labels, [DAEMON_SET_LABEL]: undefined }
+    : Object.fromEntries(Object.entries(labels).filter(([key]) => !labelOf(node, key)));
 }
 
 const upgradesDrivers = ({ driver, upgradePolicy }: DriverPool): boolean =>
@@ -30,22 +36,30 @@ const upgradesDrivers = ({ driver, upgradePolicy }: DriverPool): boolean =>
 
 /**
  * Before v26.7, NVIDIA's operator wrote no owner labels. Our DaemonSets select nodes by that label,
- * so a node needs it first. Otherwise its driver would have to leave its DaemonSet.
+ * so a node needs it first. Otherwise its driver would have to leave its DaemonSet. The label names
+ * the pool whose driver runs on the node, even if another pool selects the node now.
  */
-export const missingOwnerLabels = (nodeStates: readonly NodeState[]): NodeChange[] =>
-  nodeStates.flatMap((nodeState) => {
-    const { node, move } = nodeState;
-    const isMissing = move?.isServed && labelOf(node, OWNER_LABEL) === undefined;
-    const owner = isMissing && ownerLabelOf(nodeState);
+export const missingOwnerLabels = (
+  nodeStates: readonly NodeState[],
+  { podsOn, facts }: BuiltInStack,
+): NodeChange[] =>
+  nodeStates.flatMap(({ node, name, move }) => {
+    if (!move || labelOf(node, OWNER_LABEL) !== undefined) return [];
+    const owner = podsOn(name)
+      .filter((each) => isPoolOperand(each) && each.pod.spec.nodeName)
+      .flatMap(({ pod }) => daemonSetOf(pod, facts) ?? [])
+      .filter(({ spec }) => placesOn(spec.template.spec, node.metadata.labels))
+      .map(poolNameOf)
+      .find((each) => each !== undefined && isLabelValue(each));
     return owner ? { node, edit: { labels: { [OWNER_LABEL]: owner } } } : [];
   });
 
 /** Adds the labels and the annotation to an edit of the node, so that a new node needs only one patch. */
 export function withPoolLabels(edit: NodeEdit, nodeState: NodeState, spec: Field): NodeEdit {
   const { node, pool } = nodeState;
-  const isUpgraded = pool && upgradesDrivers(pool) && nodeWorkload(node, spec) === 'container';
+  const isUpgraded = pool && upgradesDrivers(pool) && workloadOf(node, spec) === 'container';
   return combinedEdit(edit, {
-    labels: { [OWNER_LABEL]: ownerLabelOf(nodeState), ...platformLabels(node, pool) },
+    labels: { [OWNER_LABEL]: ownerLabelOf(nodeState), ...selectingLabels(nodeState) },
     annotations: { [AUTO_UPGRADE]: isUpgraded ? 'true' : undefined },
   });
 }

@@ -2,24 +2,23 @@
 // 1. It keeps its owner label, and so its old driver, until the upgrade has evicted its GPU jobs.
 // 2. Its owner label becomes empty. No DaemonSet selects it then, and Kubernetes stops the driver.
 // 3. When the old pod is gone, the node gets the owner label of its new pool.
-import {
-  controllerOf,
-  type Pod,
-  type SelectorRequirement,
-  type Workload,
-} from '../../base/kubernetes/kubernetes.ts';
+import { controllerOf, type Pod } from '../../base/kubernetes/kubernetes.ts';
 import type { NodeEdit } from '../../base/kubernetes/node-edit.ts';
 import { isTerminating } from '../../base/kubernetes/pod-status.ts';
 import { isLabelValue } from '../../base/kubernetes/syntax.ts';
-import { type Facts, findDaemonSet, listed } from '../../model/facts/facts.ts';
+import { DAEMON_SET_LABEL } from '../../model/api/names.ts';
 import { isDriverServing } from '../../model/health/driver-safety.ts';
-import { OWNER_LABEL, poolNameOf } from '../../model/nvidia/driver-pool.ts';
+import { isPoolOperand, OWNER_LABEL } from '../../model/nvidia/driver-pool.ts';
 import { labelOf } from '../../model/nvidia/node.ts';
 import { isSandboxManager } from '../../model/nvidia/operand.ts';
 import { isUnderWay, keptDigestOf, stateOf } from '../../model/nvidia/upgrade-state.ts';
 import { driverOn, type NodeState } from './node-state.ts';
 
 const BETWEEN_POOLS = '';
+/** The value of `DAEMON_SET_LABEL` that keeps every driver DaemonSet off a node. */
+export const NO_DAEMON_SET = '';
+
+export type DriverStop = { edit: NodeEdit } | { evict: Pod };
 
 const runningOldDrivers = ({ move }: NodeState): Pod[] =>
   (move?.oldDrivers ?? []).map(({ pod }) => pod).filter((pod) => !isTerminating(pod));
@@ -28,6 +27,20 @@ const runningOldDrivers = ({ move }: NodeState): Pod[] =>
 const mayHaveJobs = ({ node }: NodeState): boolean =>
   keptDigestOf(node) !== undefined || ['waiting', 'evicting', 'draining'].includes(stateOf(node));
 
+/** Whether the node's new driver has no DaemonSet, for example because its NVIDIADriver is invalid. */
+export const waitsForDaemonSet = ({ move, operands }: NodeState): boolean =>
+  move?.isDriverWanted === true && !move.isServed && !operands.some(isPoolOperand);
+
+/**
+ * Whether the node may leave its old DaemonSet now, because no driver of that DaemonSet runs. If no
+ * new driver could start, the node stays, so that the old driver starts again.
+ */
+export const mayLeave = (nodeState: NodeState): boolean =>
+  nodeState.move?.isServed === false &&
+  !mayHaveJobs(nodeState) &&
+  !runningOldDrivers(nodeState).some(controllerOf) &&
+  !(nodeState.move.isSelected && waitsForDaemonSet(nodeState));
+
 /** The value that the owner label may get now, without stopping a driver. */
 export function ownerLabelOf(nodeState: NodeState): string | undefined {
   const { node, pool, overlap, move } = nodeState;
@@ -35,18 +48,19 @@ export function ownerLabelOf(nodeState: NodeState): string | undefined {
   if (!move || overlap) return owner;
   // The API server would refuse the whole patch, with the node's other labels.
   if (!isLabelValue(pool?.name ?? '')) return owner;
-  if (move.isServed) return pool?.name;
-  if (mayHaveJobs(nodeState) || runningOldDrivers(nodeState).some(controllerOf)) return owner;
+  if (move.isServed || owner === pool?.name) return pool?.name;
+  if (!mayLeave(nodeState)) return owner;
   const isFree = move.oldDrivers.length === 0 && !move.isSelected;
   return isFree ? pool?.name : owner && BETWEEN_POOLS;
 }
 
-/** Stops the driver of the node's old pool. An eviction alone would only restart it. */
-export function stopOldDriver(
-  nodeState: NodeState,
-): { edit: NodeEdit } | { evict: Pod } | undefined {
-  if (labelOf(nodeState.node, OWNER_LABEL))
-    return { edit: { labels: { [OWNER_LABEL]: BETWEEN_POOLS } } };
+/** Takes the node out of its old DaemonSet. An eviction alone would only restart the old driver. */
+export function stopOldDriver(nodeState: NodeState): DriverStop | undefined {
+  const { node, pool } = nodeState;
+  if (labelOf(node, DAEMON_SET_LABEL))
+    return { edit: { labels: { [DAEMON_SET_LABEL]: NO_DAEMON_SET } } };
+  const owner = labelOf(node, OWNER_LABEL);
+  if (owner && owner !== pool?.name) return { edit: { labels: { [OWNER_LABEL]: BETWEEN_POOLS } } };
   const [pod] = runningOldDrivers(nodeState);
   return pod && { evict: pod };
 }
@@ -63,45 +77,4 @@ export function dispensableDriver(nodeState: NodeState): Pod | undefined {
   if (move.oldDrivers.some(isSandboxManager)) return undefined;
   const isBroken = driverOn(nodeState)?.isMoving === true && !pods.some(isDriverServing);
   return !move.isDriverWanted || isBroken ? pods[0] : undefined;
-}
-
-const WITHOUT_OWNER = { key: OWNER_LABEL, operator: 'DoesNotExist' };
-
-interface NodeTerm {
-  matchExpressions?: readonly SelectorRequirement[];
-}
-
-const nodeTermsOf = ({ spec }: Workload): readonly NodeTerm[] | undefined =>
-  spec.template.spec.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution
-    ?.nodeSelectorTerms;
-
-const avoidsPools = (daemonSet: Workload): boolean =>
-  (nodeTermsOf(daemonSet) ?? []).some(({ matchExpressions }) =>
-    matchExpressions?.some(({ key }) => key === OWNER_LABEL),
-  );
-
-/**
- * After pools are turned off, this keeps a new driver DaemonSet of the ClusterPolicy off the nodes
- * that are still in a pool. A DaemonSet that already runs on such nodes stays as it is.
- */
-export function avoidingPools(daemonSet: Workload, facts: Facts<'nodes' | 'daemonSets'>): Workload {
-  const existing = findDaemonSet(facts, daemonSet.metadata.name);
-  if (existing && !avoidsPools(existing)) return daemonSet;
-  const hasPools =
-    listed(facts.daemonSets).some(poolNameOf) ||
-    listed(facts.nodes).some((node) => labelOf(node, OWNER_LABEL) !== undefined);
-  if (!hasPools) return daemonSet;
-  const nodeSelectorTerms = (nodeTermsOf(daemonSet) ?? [{}]).map((term) => ({
-    ...term,
-    matchExpressions: [...(term.matchExpressions ?? []), WITHOUT_OWNER],
-  }));
-  const { template } = daemonSet.spec;
-  const affinity = {
-    ...template.spec.affinity,
-    nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } },
-  };
-  return {
-    ...daemonSet,
-    spec: { ...daemonSet.spec, template: { ...template, spec: { ...template.spec, affinity } } },
-  };
 }

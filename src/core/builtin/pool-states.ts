@@ -3,9 +3,10 @@ import { derived, lastResult } from '../../base/data/derived.ts';
 import { Field } from '../../base/data/field.ts';
 import { groupedBy } from '../../base/data/groups.ts';
 import { barringTaint } from '../../base/kubernetes/daemon-taints.ts';
-import type { Node } from '../../base/kubernetes/kubernetes.ts';
+import { controllerOf, type Node } from '../../base/kubernetes/kubernetes.ts';
 import { labelsAfter } from '../../base/kubernetes/node-edit.ts';
 import { placesOn } from '../../base/kubernetes/selector.ts';
+import { DAEMON_SET_LABEL } from '../../model/api/names.ts';
 import type { NvidiaResource } from '../../model/api/nvidia.ts';
 import type { Facts } from '../../model/facts/facts.ts';
 import { daemonSetOf, isOurs } from '../../model/facts/revisions.ts';
@@ -27,6 +28,7 @@ import {
   nvidiaDriverPools,
 } from '../../model/nvidia/pool-membership.ts';
 import { isUnderWay, keptDigestOf } from '../../model/nvidia/upgrade-state.ts';
+import { isNoLongerTolerated } from './kept-tolerations.ts';
 import {
   isOrphanedDriver,
   type NodeState,
@@ -34,6 +36,8 @@ import {
   type OperandState,
   type PoolMove,
 } from './node-state.ts';
+import { finalLabels, platformLabels } from './platform-labels.ts';
+import { NO_DAEMON_SET } from './pool-moves.ts';
 import { type BuiltInStack, builtInStack, type StackFacts } from './stack.ts';
 
 export type PoolFacts = StackFacts & Facts<'nvidiaDrivers'>;
@@ -56,51 +60,93 @@ function getsDriver(node: Node, pool: DriverPool | undefined, spec: Field): bool
   return operands.some((operand) => labelOf(node, deployLabelOf(operand)) === 'true');
 }
 
-function moveOf({ node, name, pool, overlap }: NodeState, fleet: Fleet): PoolMove | undefined {
-  const { spec, stack, daemonSets, poolNames } = fleet;
-  const owner = labelOf(node, OWNER_LABEL);
-  if (!poolNames && owner === undefined) return undefined;
-  const isOfPool = ({ pod }: StackPod): boolean => {
-    const daemonSet = daemonSetOf(pod, stack.facts);
-    return pool !== undefined && daemonSet !== undefined && poolNameOf(daemonSet) === pool.name;
-  };
-  const drivers = stack.podsOn(name).filter(isPoolOperand);
-  const isServed = drivers.some((each) => each.pod.spec.nodeName && isOfPool(each));
-  const oldDrivers = isServed ? [] : drivers.filter((each) => !isOfPool(each));
-  const isDriverWanted = overlap !== undefined || getsDriver(node, pool, spec);
-  // If the node has the right label and an old driver, the DaemonSet of its pool replaces that driver.
-  const hasUnwanted = !isDriverWanted && oldDrivers.some(isOrphanedDriver);
-  if (owner === pool?.name && !hasUnwanted && (pool ?? oldDrivers.length === 0)) return undefined;
-  const isSelected = [owner, undefined]
-    .filter((other) => !pool || other !== pool.name)
+const isChangingDaemonSet = (node: Node): boolean => labelOf(node, DAEMON_SET_LABEL) !== undefined;
+
+/** Whether the pod belongs to the DaemonSet that the node needs. */
+function isWanted({ pod }: StackPod, { node, pool }: NodeState, { stack }: Fleet): boolean {
+  const daemonSet = daemonSetOf(pod, stack.facts);
+  if (!pool || !daemonSet || poolNameOf(daemonSet) !== pool.name) return false;
+  return (
+    !isChangingDaemonSet(node) ||
+    (labelOf(node, DAEMON_SET_LABEL) !== NO_DAEMON_SET &&
+      placesOn(daemonSet.spec.template.spec, finalLabels(node, pool)) &&
+      !isNoLongerTolerated(node, daemonSet))
+  );
+}
+
+/** Whether the node keeps its driver only because GPU jobs may use it, in spite of a taint. */
+const isBarred = ({ node, pool }: NodeState, { daemonSets }: Fleet): boolean =>
+  isChangingDaemonSet(node) &&
+  (daemonSets.get(pool?.name) ?? []).some(
+    ({ workload }) =>
+      placesOn(workload.spec.template.spec, finalLabels(node, pool)) &&
+      isNoLongerTolerated(node, workload),
+  );
+
+function isSelectedByOld({ node, pool }: NodeState, { daemonSets }: Fleet): boolean {
+  return [labelOf(node, OWNER_LABEL), undefined]
+    .filter((other) => !pool || other !== pool.name || isChangingDaemonSet(node))
     .flatMap((other) => daemonSets.get(other) ?? [])
     .some(({ workload }) => placesOn(workload.spec.template.spec, node.metadata.labels));
+}
+
+function isSettled(
+  { node, pool }: NodeState,
+  { oldDrivers, isDriverWanted }: Pick<PoolMove, 'oldDrivers' | 'isDriverWanted'>,
+): boolean {
+  if (isChangingDaemonSet(node) || labelOf(node, OWNER_LABEL) !== pool?.name) return false;
+  // If the node has the right labels and an old driver, the DaemonSet of its pool adopts that driver.
+  return pool ? isDriverWanted || !oldDrivers.some(isOrphanedDriver) : oldDrivers.length === 0;
+}
+
+function moveOf(nodeState: NodeState, fleet: Fleet): PoolMove | undefined {
+  const { node, name, pool, overlap } = nodeState;
+  const { spec, stack, poolNames } = fleet;
+  const owner = labelOf(node, OWNER_LABEL);
+  if (!poolNames && owner === undefined && !isChangingDaemonSet(node)) return undefined;
+  const drivers = stack.podsOn(name).filter(isPoolOperand);
+  const isServed = drivers.some(
+    (each) => each.pod.spec.nodeName && isWanted(each, nodeState, fleet),
+  );
+  const oldDrivers = isServed ? [] : drivers.filter((each) => !isWanted(each, nodeState, fleet));
+  const isDriverWanted =
+    overlap !== undefined || (getsDriver(node, pool, spec) && !isBarred(nodeState, fleet));
+  if (isSettled(nodeState, { oldDrivers, isDriverWanted })) return undefined;
   return {
     oldDrivers,
     isServed,
-    isSelected,
+    isSelected: isSelectedByOld(nodeState, fleet),
     isDriverWanted,
     isOwnerMissing: poolNames !== undefined && (owner ? !poolNames.has(owner) : !pool),
   };
 }
 
-/** The driver of the node's new pool. The old driver's pod counts as its outdated pod. */
+/** The driver that the node moves to. The old driver's pod counts as its outdated pod. */
 function newDriver(
   { node, pool }: NodeState,
   { oldDrivers, isDriverWanted }: PoolMove,
   fleet: Fleet,
 ): OperandState | undefined {
   if (!pool || !isDriverWanted) return undefined;
-  const after = labelsAfter(node, { labels: { [OWNER_LABEL]: pool.name } });
+  const after = labelsAfter(node, {
+    labels: {
+      ...platformLabels(node, pool),
+      [DAEMON_SET_LABEL]: undefined,
+      [OWNER_LABEL]: pool.name,
+    },
+  });
   const found = fleet.daemonSets
     .get(pool.name)
     ?.find(({ workload }) => isOurs(workload) && placesOn(workload.spec.template.spec, after));
   if (!found) return undefined;
   const taint = barringTaint(found.workload.spec.template.spec, node);
   const current = oldDrivers.find(({ pod }) => pod.spec.nodeName) ?? oldDrivers[0];
+  // If no DaemonSet selects the node and its pool stays the same, an eviction replaces the old pod.
+  const hasLeft =
+    labelOf(node, DAEMON_SET_LABEL) === NO_DAEMON_SET && labelOf(node, OWNER_LABEL) === pool.name;
   return {
     ...found,
-    isMoving: true,
+    isMoving: !hasLeft || oldDrivers.some(({ pod }) => controllerOf(pod)),
     current,
     isOutdated: current && true,
     obstacle: taint && `the taint ${taint.key} to be lifted`,

@@ -9,7 +9,7 @@ import {
 } from '../../base/kubernetes/kubernetes.ts';
 import { isTerminating } from '../../base/kubernetes/pod-status.ts';
 import { placesOn } from '../../base/kubernetes/selector.ts';
-import { DESELECTED_LABEL } from '../../model/api/names.ts';
+import { DAEMON_SET_LABEL, DESELECTED_LABEL } from '../../model/api/names.ts';
 import { isOwnedByNvidiaResource } from '../../model/api/nvidia.ts';
 import { listed } from '../../model/facts/facts.ts';
 import { daemonSetOf, hasCurrentTemplate, isOurs } from '../../model/facts/revisions.ts';
@@ -22,6 +22,7 @@ import type { Rendered } from '../operands/render.ts';
 import { daemonSetsAmong, wouldAdoptAndDelete } from './deselection.ts';
 import { isNeededForMps } from './mps.ts';
 import { hangs, isDeparting, isOrphanedDriver, type NodeState } from './node-state.ts';
+import { readsLabel } from './node-terms.ts';
 import type { BuiltInStack } from './stack.ts';
 
 /** A value for the `app` label that still identifies a driver, but that no DaemonSet selects. */
@@ -84,14 +85,18 @@ export function mayPrune(
 }
 
 /**
- * Whether all the nodes of an NVIDIADriver's DaemonSet are moving to other pools. The DaemonSet
- * then stays until the last one has left, so that their drivers keep running.
+ * Whether the nodes of a DaemonSet are moving to other DaemonSets. It then stays until the last one
+ * has left, so that their drivers keep running.
  */
 export function isBeingVacated(workload: Workload, nodeStates: readonly NodeState[]): boolean {
-  if (!isOurs(workload) || poolNameOf(workload) === undefined) return false;
+  if (!isOurs(workload)) return false;
   const { spec } = workload.spec.template;
   const selected = nodeStates.filter(({ node }) => placesOn(spec, node.metadata.labels));
-  return selected.length > 0 && selected.every(({ move }) => move);
+  if (readsLabel(workload) && selected.some(({ node }) => labelOf(node, DAEMON_SET_LABEL)))
+    return true;
+  return (
+    poolNameOf(workload) !== undefined && selected.length > 0 && selected.every(({ move }) => move)
+  );
 }
 
 /** The DaemonSets that the policy no longer asks for, whether we or NVIDIA's operator made them. */
@@ -124,37 +129,36 @@ export function surplusDaemonSets(rendered: readonly Rendered[], stack: BuiltInS
   }));
 }
 
+function getsNoDriver(node: Node, { daemonSets }: BuiltInStack): boolean {
+  const drivers = daemonSets.filter(isDriver).map(({ workload }) => workload);
+  // The tolerations of other pools do not count.
+  const ofPool = drivers.filter((each) => poolNameOf(each) === labelOf(node, OWNER_LABEL));
+  return (ofPool.length > 0 ? ofPool : drivers).every((each) => isEvictedFrom(node, each));
+}
+
+/** Whether a driver without a DaemonSet is switched off, or does not work and must make room. */
+export function isUnwantedOrphan(
+  { pod, nodeName }: StackPod,
+  spec: Field,
+  stack: BuiltInStack,
+): boolean {
+  if (!spec.exists || (spec.get('driver.enabled').isOff && !usesNvidiaDrivers(spec))) return true;
+  const node = stack.facts.nodes.objects.get(nodeName);
+  if (!node) return false;
+  return (
+    labelOf(node, deployLabelOf('driver')) !== 'true' ||
+    (pod.metadata.labels?.[DESELECTED_LABEL] !== undefined &&
+      (!isDriverServing(pod) || getsNoDriver(node, stack)))
+  );
+}
+
 /**
- * The driver pods that we must remove, because Kubernetes will not:
- * - A pod without a DaemonSet, if its driver is switched off, if it does not work on its node's new
- *   OS, or if it was never scheduled.
- * - An unscheduled pod that waits behind such a pod, if it is outdated or meant for the wrong node.
+ * The unscheduled driver pods that we must remove, because Kubernetes will not:
+ * - A pod without a DaemonSet.
+ * - A pod that waits behind a pod without a DaemonSet, if it is outdated or meant for the wrong node.
  *   A new DaemonSet may have adopted it, and it would start later.
  */
-export function unwantedDrivers(
-  spec: Field,
-  { facts, pods, podsOn, daemonSets }: BuiltInStack,
-): Pod[] {
-  function getsNoDriver(node: Node | undefined): boolean {
-    if (!node) return false;
-    const drivers = daemonSets.filter(isDriver).map(({ workload }) => workload);
-    // The tolerations of other pools do not count.
-    const ofPool = drivers.filter((each) => poolNameOf(each) === labelOf(node, OWNER_LABEL));
-    return (ofPool.length > 0 ? ofPool : drivers).every((each) => isEvictedFrom(node, each));
-  }
-  const isUnwanted = ({ pod, operand, nodeName }: StackPod): boolean => {
-    // `planSandboxes` removes a VFIO or vGPU manager that runs.
-    if (operand !== 'driver') return !pod.spec.nodeName;
-    const node = facts.nodes.objects.get(nodeName);
-    return (
-      !pod.spec.nodeName ||
-      !spec.exists ||
-      (spec.get('driver.enabled').isOff && !usesNvidiaDrivers(spec)) ||
-      (node !== undefined && labelOf(node, deployLabelOf('driver')) !== 'true') ||
-      (pod.metadata.labels?.[DESELECTED_LABEL] !== undefined &&
-        (!isDriverServing(pod) || getsNoDriver(node)))
-    );
-  };
+export function unscheduledDrivers({ facts, pods, podsOn }: BuiltInStack): Pod[] {
   // When a node's labels change, Kubernetes does not remove a pod that is not yet scheduled.
   const isMisplaced = ({ pod, nodeName }: StackPod): boolean => {
     const spec = daemonSetOf(pod, facts)?.spec.template.spec;
@@ -162,14 +166,10 @@ export function unwantedDrivers(
     return spec !== undefined && node !== undefined && !placesOn(spec, node.metadata.labels);
   };
   const waitsBehindOrphan = (stackPod: StackPod): boolean =>
-    isDriver(stackPod) &&
-    !stackPod.pod.spec.nodeName &&
     (hasCurrentTemplate(stackPod.pod, facts) === false || isMisplaced(stackPod)) &&
     podsOn(stackPod.nodeName).some(isOrphanedDriver);
   return pods
-    .filter((stackPod) =>
-      isOrphanedDriver(stackPod) ? isUnwanted(stackPod) : waitsBehindOrphan(stackPod),
-    )
-    .map(({ pod }) => pod)
-    .filter((pod) => !isTerminating(pod));
+    .filter((each) => isDriver(each) && !each.pod.spec.nodeName && !isTerminating(each.pod))
+    .filter((each) => isOrphanedDriver(each) || waitsBehindOrphan(each))
+    .map(({ pod }) => pod);
 }

@@ -4,19 +4,20 @@ import { Field } from '../../base/data/field.ts';
 import { groupedBy } from '../../base/data/groups.ts';
 import type { Pod } from '../../base/kubernetes/kubernetes.ts';
 import type { NvidiaResource } from '../../model/api/nvidia.ts';
+import { isDriverServing } from '../../model/health/driver-safety.ts';
 import type { DriverPool } from '../../model/nvidia/driver-pool.ts';
 import { targetNodeName } from '../../model/nvidia/node.ts';
 import { isUnderWay } from '../../model/nvidia/upgrade-state.ts';
 import type { Rendered } from '../operands/render.ts';
 import { holdingForJobs, waitsForIdleNode } from './driver-restart.ts';
-import { holdingUnapplied, type NodeState } from './node-state.ts';
+import { driverOn, holdingUnapplied, type NodeState } from './node-state.ts';
 import { nextToReplace, type RolloutTiming } from './pacing.ts';
-import { dispensableDriver, stopOldDriver } from './pool-moves.ts';
 import { type PoolFacts, poolStatesOf } from './pool-states.ts';
-import { unwantedDrivers } from './removal.ts';
+import { unscheduledDrivers } from './removal.ts';
 import { holdingForMachines, withoutManagers } from './sandbox/waits.ts';
 import { changesWorkload } from './sandbox/workload-labels.ts';
-import { builtInStack, type StackFacts } from './stack.ts';
+import { type BuiltInStack, builtInStack } from './stack.ts';
+import { unwantedDriverOn } from './unwanted-driver.ts';
 import { planUpgrades, type UpgradeStep } from './upgrades.ts';
 
 export interface RolloutInput {
@@ -41,19 +42,17 @@ export interface RolloutPlan {
   isBusy: boolean;
 }
 
-const unwantedDriversOf = (policy: NvidiaResource | undefined, facts: StackFacts): Pod[] =>
-  unwantedDrivers(new Field(policy?.spec), builtInStack(facts, 0));
-
 /** The nodes with a pod that may be evicted only when no GPU job runs there. */
-export const nodesAwaitingIdle = (
-  policy: NvidiaResource | undefined,
-  facts: PoolFacts,
-): string[] => [
-  ...unwantedDriversOf(policy, facts).flatMap(({ spec }) => spec.nodeName ?? []),
-  ...poolStatesOf(policy, facts)
-    .filter((nodeState) => waitsForIdleNode(nodeState) || dispensableDriver(nodeState))
-    .map(({ name }) => name),
-];
+export function nodesAwaitingIdle(policy: NvidiaResource | undefined, facts: PoolFacts): string[] {
+  const [spec, stack] = [new Field(policy?.spec), builtInStack(facts, 0)];
+  const hasBrokenDriver = (nodeState: NodeState): boolean => {
+    const unwanted = unwantedDriverOn(nodeState, spec, stack);
+    return unwanted !== undefined && !isDriverServing(unwanted.pod);
+  };
+  return poolStatesOf(policy, facts)
+    .filter((nodeState) => waitsForIdleNode(nodeState) || hasBrokenDriver(nodeState))
+    .map(({ name }) => name);
+}
 
 /** The nodes that have a driver, but whose NVIDIADriver does not exist. */
 export const nodesWithoutOwner = (policy: NvidiaResource | undefined, facts: PoolFacts): string[] =>
@@ -71,18 +70,20 @@ const upgradeSteps = (nodeStates: readonly NodeState[], now: number): PoolStep[]
     }));
   });
 
-/** Removes the drivers of old pools that need no upgrade, on the nodes that have no GPU jobs. */
-function poolRemovals(
+/** Removes the unwanted drivers that do not work, on the nodes that have no GPU jobs. */
+function driverRemovals(
   nodeStates: readonly NodeState[],
   idleNodes: ReadonlySet<string>,
+  spec: Field,
+  stack: BuiltInStack,
 ): { steps: PoolStep[]; kept: Pod[] } {
   const steps: PoolStep[] = [];
   const kept: Pod[] = [];
   for (const nodeState of nodeStates) {
-    const pod = dispensableDriver(nodeState);
-    const action = pod && idleNodes.has(nodeState.name) && stopOldDriver(nodeState);
-    if (action) steps.push({ ...action, nodeState, upgradePolicy: new Field(undefined) });
-    else if (pod && !nodeState.move?.isDriverWanted) kept.push(pod);
+    const { pod, stop } = unwantedDriverOn(nodeState, spec, stack) ?? {};
+    if (stop && !isDriverServing(pod) && idleNodes.has(nodeState.name))
+      steps.push({ ...stop, nodeState, upgradePolicy: new Field(undefined) });
+    else if (pod && !driverOn(nodeState)?.isMoving) kept.push(pod);
   }
   return { steps, kept };
 }
@@ -92,7 +93,7 @@ export function planRollout(
   facts: PoolFacts,
   timing: RolloutTiming,
 ): RolloutPlan {
-  const [spec, stack] = [new Field(policy?.spec), builtInStack(facts, 0)];
+  const [spec, stack] = [new Field(policy?.spec), builtInStack(facts, timing.now)];
   const nodeStates = holdingUnapplied(poolStatesOf(policy, facts), operands)
     .map((each) => holdingForMachines(each, spec, stack))
     .map((each) => holdingForJobs(each, idleNodes));
@@ -102,25 +103,24 @@ export function planRollout(
   // Nodes with an upgrade step get no other replacement now. The facts do not show the step yet.
   const taken = new Set(upgrades.map(({ nodeState }) => nodeState.name));
   const outdated = policy ? nextToReplace(nodeStates, spec, timing) : [];
-  const removals = poolRemovals(
+  const removals = driverRemovals(
     // If a node changes its workload, `planSandboxes` removes its driver last, under a cordon.
     decided.filter(
-      ({ node, name }) => !taken.has(name) && !changesWorkload(node, spec, stack.podsOn(name)),
+      ({ node, name }) =>
+        !taken.has(name) && !(policy && changesWorkload(node, spec, stack.podsOn(name))),
     ),
     idleNodes,
+    spec,
+    stack,
   );
 
-  const unwanted = unwantedDriversOf(policy, facts);
-  const isUnused = ({ spec: { nodeName } }: Pod): boolean => !nodeName || idleNodes.has(nodeName);
+  const unscheduled = unscheduledDrivers(stack);
   return {
     steps: [...upgrades, ...removals.steps],
-    evictions: [
-      ...outdated.filter((pod) => !taken.has(targetNodeName(pod) ?? '')),
-      ...unwanted.filter(isUnused),
-    ],
-    keptDrivers: [...unwanted.filter((pod) => !isUnused(pod)), ...removals.kept],
+    evictions: [...outdated.filter((pod) => !taken.has(targetNodeName(pod) ?? '')), ...unscheduled],
+    keptDrivers: removals.kept,
     isBusy:
-      unwanted.length > 0 ||
+      unscheduled.length + removals.steps.length + removals.kept.length > 0 ||
       nodeStates.some(
         ({ node, move, operands }) =>
           isUnderWay(node) || move !== undefined || operands.some(({ isOutdated }) => isOutdated),

@@ -7,12 +7,13 @@ import type { NvidiaResource } from '../../model/api/nvidia.ts';
 import { type Facts, findDaemonSet, listed } from '../../model/facts/facts.ts';
 import { templateDigest } from '../../model/facts/revisions.ts';
 import { type State, symptomOf } from '../../model/health/symptom.ts';
-import { usesNvidiaDrivers } from '../../model/nvidia/driver-pool.ts';
+import { OWNER_LABEL, usesNvidiaDrivers } from '../../model/nvidia/driver-pool.ts';
 import {
   deployLabelOf,
   FEATURE_LABEL_PREFIX,
   isDown,
   isSwitchedOff,
+  labelOf,
 } from '../../model/nvidia/node.ts';
 import { isDriver, isSandboxManager, withRole } from '../../model/nvidia/operand.ts';
 import { failureOf, isUnderWay, stateOf } from '../../model/nvidia/upgrade-state.ts';
@@ -56,7 +57,11 @@ function replacementOf(operandState: OperandState, nodeState: NodeState, spec: F
   const exemption = isDriver({ operand })
     ? exemptionOf(nodeState, nodeState.pool?.upgradePolicy ?? spec.get('driver.upgradePolicy'))
     : isOnDelete && 'updateStrategy is OnDelete';
-  if (exemption && operandState.isMoving)
+  if (
+    exemption &&
+    operandState.isMoving &&
+    labelOf(nodeState.node, OWNER_LABEL) !== nodeState.pool?.name
+  )
     return `an admin to drain the node and delete the driver pod of its old pool, as ${exemption}`;
   if (exemption) return `an admin to delete its outdated pod, as ${exemption}`;
   return needsIdleNode(operandState, nodeState)

@@ -65,6 +65,11 @@ export const OS_LABEL = 'gpugate.dev/os';
 /** On a node, like `OS_LABEL`: the kernel for a precompiled driver, and the RHCOS version. */
 export const KERNEL_LABEL = 'gpugate.dev/kernel';
 export const RHCOS_LABEL = 'gpugate.dev/rhcos';
+/**
+ * On a node that waits for the driver of another DaemonSet: the only driver DaemonSet that may
+ * select the node. If the value is empty, none may.
+ */
+export const DAEMON_SET_LABEL = 'gpugate.dev/driver-daemonset';
 /** On a driver pod that we took out of its DaemonSet, which no longer selects the pod's node. */
 export const DESELECTED_LABEL = 'gpugate.dev/deselected';
 /** On a node: our last request to renew its driver. */

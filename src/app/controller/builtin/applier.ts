@@ -12,6 +12,8 @@ import {
   type Workload,
 } from '../../../base/kubernetes/kubernetes.ts';
 import { pathOf, pathTo, PODS } from '../../../base/kubernetes/resources.ts';
+import type { AffinityChange } from '../../../core/builtin/daemon-set-label.ts';
+import { nodeAffinityOf } from '../../../core/builtin/node-terms.ts';
 import { mayPrune, OUTGOING_DRIVER, type Removal } from '../../../core/builtin/removal.ts';
 import type { Rendered } from '../../../core/operands/render.ts';
 import { ApiError, hasStatus, ignoring, type KubeClient } from '../../../io/client/client.ts';
@@ -116,6 +118,16 @@ export class Applier {
       )
         await this.#remove(entry, 'Background');
     }
+  }
+
+  /** Changes which nodes a DaemonSet selects, if that DaemonSet is not rendered. */
+  async setAffinity({ workload, terms }: AffinityChange): Promise<void> {
+    const path = pathTo(workload);
+    const template = { spec: { affinity: { nodeAffinity: nodeAffinityOf(terms) } } };
+    const stored = await this.#client
+      .merge<Workload>(path, { metadata: { uid: workload.metadata.uid }, spec: { template } })
+      .catch(ignoring(404, 409));
+    if (stored) this.#written.set(path, { wanted: '', at: Date.now(), stored: versionOf(stored) });
   }
 
   /** Takes drivers out of their DaemonSets, which are about to stop selecting their nodes. */

@@ -4,6 +4,7 @@ import { gpuJobsOn } from '../node-pods.ts';
 
 /** Checking a node costs one list request, and a job can run for weeks, so checks are limited. */
 const NODES_AT_A_TIME = 20;
+const REQUESTS_AT_ONCE = 8;
 
 /** Finds the nodes on which no GPU job runs. */
 export class IdleNodes {
@@ -23,20 +24,29 @@ export class IdleNodes {
     return this.#checks.get(name)?.jobs;
   }
 
-  /** Returns the nodes that are idle now. A node that was not checked this time counts as busy. */
-  async among(names: readonly string[]): Promise<Set<string>> {
+  /**
+   * Returns the nodes that are idle now. A node that was not checked this time counts as busy.
+   *
+   * @param newAtATime how many nodes may be checked now, if they have never been checked
+   */
+  async among(names: readonly string[], newAtATime = NODES_AT_A_TIME): Promise<Set<string>> {
     const asked = new Set(names);
     this.#checks = new Map([...this.#checks].filter(([name]) => asked.has(name)));
     const checkedAt = (name: string): number => this.#checks.get(name)?.at ?? 0;
-    const due = [...asked]
+    const queue = [...asked]
       .filter((name) => Date.now() - checkedAt(name) >= this.#recheckMs)
-      .sort((a, b) => checkedAt(a) - checkedAt(b));
+      .sort((a, b) => checkedAt(a) - checkedAt(b))
+      .filter((name, index) => index < (this.#checks.has(name) ? NODES_AT_A_TIME : newAtATime))
+      .values();
     const idle = new Set<string>();
-    for (const name of due.slice(0, NODES_AT_A_TIME)) {
-      const jobs = await this.#findJobs(this.#client, name);
-      if (jobs.length === 0) idle.add(name);
-      this.#checks.set(name, { at: Date.now(), jobs: podNames(jobs) });
-    }
+    const work = async (): Promise<void> => {
+      for (const name of queue) {
+        const jobs = await this.#findJobs(this.#client, name);
+        if (jobs.length === 0) idle.add(name);
+        this.#checks.set(name, { at: Date.now(), jobs: podNames(jobs) });
+      }
+    };
+    await Promise.all(Array.from({ length: REQUESTS_AT_ONCE }, work));
     return idle;
   }
 }

@@ -14,6 +14,7 @@ import { SETTINGS_CONFIG_MAP } from '../../../model/api/names.ts';
 import type { NvidiaResource } from '../../../model/api/nvidia.ts';
 import { type Facts, findConfigMap, listed } from '../../../model/facts/facts.ts';
 import { isSwitchedOff } from '../../../model/nvidia/node.ts';
+import { isDriver } from '../../../model/nvidia/operand.ts';
 import type { EventSpec } from '../events.ts';
 import type { Reconciler, ReconcileResult } from '../reconciler.ts';
 import { Applier, RETRY_MS, WATCH_LAG_MS } from './applier.ts';
@@ -101,10 +102,13 @@ export class OperandReconciler implements Reconciler<Kind> {
     if (!items || !this.#applier.isReflectedIn(facts))
       return { events: [], isWaiting: true, againMs: WATCH_LAG_MS };
     const plan = planOperands(policy, facts, Date.now());
-    const { deselected, released, keptManagers, ownerLabels, pauses } = plan;
+    const { deselected, released, keptManagers, ownerLabels, affinities, pauses } = plan;
     if (
-      [deselected, released, keptManagers, ownerLabels, pauses].some(({ length }) => length > 0)
+      [deselected, released, keptManagers, ownerLabels, affinities, pauses].some(
+        ({ length }) => length > 0,
+      )
     ) {
+      for (const change of affinities) await this.#applier.setAffinity(change);
       for (const { pod, labels } of keptManagers) await this.#applier.relabel(pod, labels);
       for (const pod of released) await this.#applier.release(pod);
       await this.#options.nodes.writeAll([...ownerLabels, ...pauses]);
@@ -119,7 +123,7 @@ export class OperandReconciler implements Reconciler<Kind> {
     const events = await this.#reportDrivers(policy, rendered, facts);
     await this.#writeStatus(policy, status);
     const isLeaving = nodeStates.some(
-      ({ node, operands }) => isSwitchedOff(node) && operands.length > 0,
+      ({ node, operands }) => isSwitchedOff(node) && !operands.every(isDriver),
     );
     return {
       events: nodeStates.length > 0 ? [...problemEvents(policy, rendered), ...events] : events,

@@ -145,7 +145,7 @@ export class Rollout implements Reconciler<Kind> {
     const state = edit.labels?.[UPGRADE_STATE_LABEL];
     const message = state
       ? `The driver upgrade is now at ${state}.`
-      : "The node leaves its old pool, and that pool's driver stops.";
+      : "The node leaves its old DaemonSet, and that DaemonSet's driver stops.";
     return (await this.#options.nodes.write(node, edit))
       ? [{ about: node, reason: 'DriverUpgrade', message, type: 'Normal' }]
       : [];

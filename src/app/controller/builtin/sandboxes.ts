@@ -24,6 +24,8 @@ import { JOB_CHECK_INTERVALS, type RolloutOptions, SETTLE_INTERVALS } from './ro
 const KINDS = [...ACTIVE_POLICY_KINDS, ...STACK_KINDS, 'nvidiaDrivers'] as const;
 type Kind = (typeof KINDS)[number];
 
+const NEW_NODES_AT_A_TIME = 400;
+
 /** If the facts lacked a new DaemonSet, the manager that it is going to replace would look unwanted. */
 const areInFacts = (operands: readonly Rendered[], facts: Facts<'daemonSets'>): boolean =>
   operands
@@ -36,6 +38,14 @@ const waitEvent = ({ nodeState, change }: PendingChange, holders: string): Event
   message: `The controller waits to ${change.purpose}, because that would take the GPUs from ${holders}. Stop or move these pods, and the controller goes on.`,
   type: 'Normal',
 });
+
+const nameOf = ({ nodeState }: PendingChange): string => nodeState.name;
+
+const waitEvents = (waiting: readonly PendingChange[], idleNodes: IdleNodes): EventSpec[] =>
+  waiting.flatMap((pending) => {
+    const holders = idleNodes.jobsOn(nameOf(pending));
+    return holders ? waitEvent(pending, holders) : [];
+  });
 
 const changeEvent = (about: Node, message: string): EventSpec => ({
   about,
@@ -51,6 +61,7 @@ export class Sandboxes implements Reconciler<Kind> {
   readonly restMs = 500;
   readonly #options: RolloutOptions;
   readonly #idleNodes: IdleNodes;
+  readonly #idleNewNodes: IdleNodes;
   readonly #ownerWait: OwnerWait;
   /** The versions of the nodes that we have cordoned for a restart. The facts may still have them. */
   readonly #cordoned = new WeakSet<Node>();
@@ -60,6 +71,7 @@ export class Sandboxes implements Reconciler<Kind> {
     this.#ownerWait = new OwnerWait(options.intervalMs);
     const recheckMs = options.intervalMs * JOB_CHECK_INTERVALS;
     this.#idleNodes = new IdleNodes(options.client, recheckMs, gpuHoldersOn);
+    this.#idleNewNodes = new IdleNodes(options.client, recheckMs, gpuHoldersOn);
   }
 
   readonly reconcile = async (facts: Facts<Kind>): Promise<ReconcileResult> => {
@@ -81,23 +93,32 @@ export class Sandboxes implements Reconciler<Kind> {
     for (const { nodeState, edit } of plan.edits) await nodes.write(nodeState.node, edit);
     const events: EventSpec[] = [];
     for (const step of plan.due) events.push(...(await this.#take(step)));
-    events.push(...(await this.#begin(plan)));
+    const joining = plan.waiting.filter(({ change }) => change.kind === 'join');
+    const waiting = plan.waiting.filter(({ change }) => change.kind !== 'join');
+    events.push(...(await this.#begin({ ...plan, waiting })), ...(await this.#label(joining)));
     return { events, againMs: plan.isBusy ? intervalMs : undefined };
   };
 
+  /** A node that gets its first operands needs no cordon, so many can be labelled at a time. */
+  async #label(joining: readonly PendingChange[]): Promise<EventSpec[]> {
+    const idle = await this.#idleNewNodes.among(joining.map(nameOf), NEW_NODES_AT_A_TIME);
+    const edits = joining
+      .filter((pending) => idle.has(nameOf(pending)))
+      .map(({ nodeState: { node }, change: { edit } }) => ({ node, edit }));
+    if (edits.length > 0) await this.#options.nodes.writeAll(edits);
+    return waitEvents(joining, this.#idleNewNodes);
+  }
+
   async #begin(plan: SandboxPlan): Promise<EventSpec[]> {
-    const idle = await this.#idleNodes.among(plan.waiting.map(({ nodeState }) => nodeState.name));
-    const events = plan.waiting.flatMap((pending) => {
-      const holders = this.#idleNodes.jobsOn(pending.nodeState.name);
-      return holders ? waitEvent(pending, holders) : [];
-    });
+    const idle = await this.#idleNodes.among(plan.waiting.map(nameOf));
+    const events = waitEvents(plan.waiting, this.#idleNodes);
     const unseen = plan.waiting.filter(({ nodeState }) => this.#cordoned.has(nodeState.node));
     const steps = firstSteps({ ...plan, room: plan.room - unseen.length }, idle, Date.now());
     for (const { nodeState, change, edit } of steps) {
       const isWritten = await this.#options.nodes.write(nodeState.node, edit);
       if (isWritten && change.kind === 'restart') this.#cordoned.add(nodeState.node);
       const message = `The controller has cordoned the node to ${change.purpose}.`;
-      if (isWritten && change.kind !== 'join') events.push(changeEvent(nodeState.node, message));
+      if (isWritten) events.push(changeEvent(nodeState.node, message));
     }
     return events;
   }

@@ -6,8 +6,9 @@ import { controllerOf, type Node, type Pod } from '../../../base/kubernetes/kube
 import type { NodeEdit } from '../../../base/kubernetes/node-edit.ts';
 import { isTerminating } from '../../../base/kubernetes/pod-status.ts';
 import type { StackPod } from '../../../model/health/chain.ts';
+import { isDriverServing } from '../../../model/health/driver-safety.ts';
 import { isNvidiaDriverPool } from '../../../model/nvidia/driver-pool.ts';
-import { deployLabelOf, isSwitchedOff, labelOf, nodeWorkload } from '../../../model/nvidia/node.ts';
+import { deployLabelOf, isSwitchedOff, labelOf } from '../../../model/nvidia/node.ts';
 import { isDriver, isSandboxManager, SANDBOX_MANAGERS } from '../../../model/nvidia/operand.ts';
 import { labelsFor, switchingOff, wouldGetWrongDriver } from '../labels.ts';
 import {
@@ -20,10 +21,17 @@ import {
 import { withPoolLabels } from '../pool-labels.ts';
 import { stopOldDriver } from '../pool-moves.ts';
 import type { BuiltInStack } from '../stack.ts';
+import { unwantedDriverOn } from '../unwanted-driver.ts';
 import { exemptionOf } from '../upgrades.ts';
 import { isCordonedByUs, uncordon } from './cordon.ts';
 import { PAUSED } from './paused-labels.ts';
-import { changesWorkload, hasDeployLabels, leavesWorkload } from './workload-labels.ts';
+import {
+  changesWorkload,
+  hasDeployLabels,
+  isWorkloadUnknown,
+  leavesWorkload,
+  workloadOf,
+} from './workload-labels.ts';
 
 export interface SandboxChange {
   /** Completes a sentence that starts with "The controller is going to". */
@@ -35,9 +43,10 @@ export interface SandboxChange {
    * - `join`: the node gets its first operands, and no virtual machine can be scheduled there yet.
    * - `workload`: the node changes its workload, or all its operands are taken off.
    * - `removal`: a manager is removed, and none is started.
+   * - `driver`: the driver of a container node is removed, and none is started.
    * - `restart`: a manager is replaced or started.
    */
-  kind: 'join' | 'workload' | 'removal' | 'restart';
+  kind: 'join' | 'workload' | 'removal' | 'driver' | 'restart';
 }
 
 const offersGpus = ({ status }: Node): boolean =>
@@ -53,7 +62,7 @@ function workloadChange(nodeState: NodeState, spec: Field, stack: BuiltInStack):
   const pods = stack.podsOn(name);
   const purpose = isSwitchedOff(node)
     ? 'take the operands off the node'
-    : `prepare the node for the workload ${nodeWorkload(node, spec)}`;
+    : `prepare the node for the workload ${workloadOf(node, spec)}`;
   const change: SandboxChange = { kind: 'workload', purpose, edit: {}, evictions: [] };
   if (hasDeployLabels(node)) {
     const running = pods.filter(({ pod }) => pod.spec.nodeName);
@@ -68,7 +77,8 @@ function workloadChange(nodeState: NodeState, spec: Field, stack: BuiltInStack):
     return { ...change, evictions: old.filter(isLeftBehind).map(({ pod }) => pod) };
 
   const kind = isNew ? 'join' : 'workload';
-  if (wouldGetWrongDriver(node, spec, stack)) return { ...change, kind };
+  if (isWorkloadUnknown(node, spec) || wouldGetWrongDriver(node, spec, stack))
+    return { ...change, kind };
   const { labels, annotations } = withPoolLabels(
     labelsFor(node, spec, [], stack.now),
     nodeState,
@@ -143,6 +153,17 @@ function managerChange(
   };
 }
 
+function driverRemoval(
+  nodeState: NodeState,
+  spec: Field,
+  stack: BuiltInStack,
+): SandboxChange | undefined {
+  const { pod, stop } = unwantedDriverOn(nodeState, spec, stack) ?? {};
+  if (!stop || !isDriverServing(pod)) return undefined;
+  const step = 'edit' in stop ? { ...stop, evictions: [] } : { edit: {}, evictions: [stop.evict] };
+  return { kind: 'driver', purpose: 'remove the driver', ...step };
+}
+
 /** @param spec does not exist if the policy has been deleted. The kept managers are still removed. */
 export const sandboxChangeOf = (
   nodeState: NodeState,
@@ -151,4 +172,4 @@ export const sandboxChangeOf = (
 ): SandboxChange | undefined =>
   spec.exists && changesWorkload(nodeState.node, spec, stack.podsOn(nodeState.name))
     ? workloadChange(nodeState, spec, stack)
-    : managerChange(nodeState, spec, stack);
+    : (managerChange(nodeState, spec, stack) ?? driverRemoval(nodeState, spec, stack));

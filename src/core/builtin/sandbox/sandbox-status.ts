@@ -19,6 +19,8 @@ export function managerWaitOf(state: OperandState, nodeState: NodeState, spec: F
 
 function waitOf(nodeState: NodeState, spec: Field, stack: BuiltInStack): string | undefined {
   const change = sandboxChangeOf(nodeState, spec, stack);
+  // A `DriverKept` Event reports this wait.
+  if (change?.kind === 'driver' && !isCordonedByUs(nodeState.node)) return undefined;
   if (!isCordonedByUs(nodeState.node))
     return change && `${MACHINES_TO_END}, before it can ${change.purpose}`;
   return change

@@ -1,5 +1,6 @@
 // What the upgrade policy and the pacing must leave to `planSandboxes`.
 import type { Field } from '../../../base/data/field.ts';
+import { isSwitchedOff } from '../../../model/nvidia/node.ts';
 import { isDriver, isSandboxManager } from '../../../model/nvidia/operand.ts';
 import { isUnderWay, stateOf } from '../../../model/nvidia/upgrade-state.ts';
 import type { NodeState, OperandState } from '../node-state.ts';
@@ -33,7 +34,10 @@ export const holdingForWorkload = (
     ? holding(nodeState, () => true, 'its node to change its workload')
     : nodeState;
 
-/** No driver upgrade begins under our cordon, because it would mistake that cordon for an admin's. */
+/**
+ * No driver upgrade begins under our cordon, because it would mistake that cordon for an admin's. A
+ * node that is switched off gets no upgrade either, because its driver is going to be removed.
+ */
 export const holdingForMachines = (
   nodeState: NodeState,
   spec: Field,
@@ -41,7 +45,9 @@ export const holdingForMachines = (
 ): NodeState =>
   holding(
     holdingForWorkload(nodeState, spec, stack),
-    (state) => isSandboxManager(state) || (isDriver(state) && isCordonedByUs(nodeState.node)),
+    (state) =>
+      isSandboxManager(state) ||
+      (isDriver(state) && (isCordonedByUs(nodeState.node) || isSwitchedOff(nodeState.node))),
     'the virtual machines on its node to end',
   );
 

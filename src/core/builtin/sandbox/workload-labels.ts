@@ -1,8 +1,16 @@
 // The deploy labels of each workload, and whether a node still has those of another workload.
 import type { Field } from '../../../base/data/field.ts';
 import type { Node } from '../../../base/kubernetes/kubernetes.ts';
+import { OS_LABEL } from '../../../model/api/names.ts';
 import type { StackPod } from '../../../model/health/chain.ts';
-import { deployLabelOf, isSwitchedOff, labelOf, nodeWorkload } from '../../../model/nvidia/node.ts';
+import {
+  deployLabelOf,
+  hasFeatureLabels,
+  isSwitchedOff,
+  labelOf,
+  nodeWorkload,
+  WORKLOAD_LABEL,
+} from '../../../model/nvidia/node.ts';
 import { isDriver } from '../../../model/nvidia/operand.ts';
 import { OPERAND_ROWS, type OperandName } from '../../../model/nvidia/operand-table.ts';
 import { isCordonedByUs } from './cordon.ts';
@@ -27,9 +35,31 @@ const VGPU = [...labelsOf('vm-vgpu'), deployLabelOf('cc-manager')];
 const SANDBOX = [...new Set([...PASSTHROUGH, ...VGPU])];
 const ALL = [...CONTAINER, ...SANDBOX];
 
+/** An admin writes `false`. The driver manager writes an empty value for each label that is missing. */
+const isSet = (node: Node, key: string): boolean =>
+  !['', 'false'].includes(labelOf(node, key) ?? '');
+
+/**
+ * Whether the workload label may be missing only because Node Feature Discovery is down. One of its
+ * rules can write that label. Our OS label shows that it has labelled the node before.
+ */
+export const isWorkloadUnknown = (node: Node, spec: Field): boolean =>
+  labelOf(node, WORKLOAD_LABEL) === undefined &&
+  spec.get('sandboxWorkloads.enabled').isOn &&
+  labelOf(node, OS_LABEL) !== undefined &&
+  !hasFeatureLabels(node);
+
+/** While its workload is unknown, a node keeps the workload that its deploy labels are for. */
+export function workloadOf(node: Node, spec: Field): string {
+  const driver = isWorkloadUnknown(node, spec)
+    ? OPERAND_ROWS.find(([name, { role }]) => role === 'driver' && isSet(node, deployLabelOf(name)))
+    : undefined;
+  return driver?.[1].workload ?? nodeWorkload(node, spec);
+}
+
 /** The deploy labels of the operands that the node's workload needs. */
 export function workloadLabels(node: Node, spec: Field): readonly string[] {
-  const workload = nodeWorkload(node, spec);
+  const workload = workloadOf(node, spec);
   if (workload === 'container') return CONTAINER;
   if (workload === 'vm-vgpu') return VGPU;
   return spec.get('sandboxWorkloads.mode').text === 'kata' ? KATA : KUBEVIRT;
@@ -37,14 +67,10 @@ export function workloadLabels(node: Node, spec: Field): readonly string[] {
 
 /** The operand that owns the GPUs under the node's workload. */
 export function driverFor(node: Node, spec: Field): OperandName {
-  const workload = nodeWorkload(node, spec);
+  const workload = workloadOf(node, spec);
   if (workload === 'container') return 'driver';
   return workload === 'vm-vgpu' ? 'vgpu-manager' : 'vfio-manager';
 }
-
-/** An admin writes `false`. The driver manager writes an empty value for each label that is missing. */
-const isSet = (node: Node, key: string): boolean =>
-  !['', 'false'].includes(labelOf(node, key) ?? '');
 
 export const hasDeployLabels = (node: Node): boolean => ALL.some((key) => isSet(node, key));
 
@@ -73,5 +99,5 @@ export function leavesWorkload(node: Node, spec: Field, pods: readonly StackPod[
 export const changesWorkload = (node: Node, spec: Field, pods: readonly StackPod[]): boolean =>
   leavesWorkload(node, spec, pods) ||
   (!isSwitchedOff(node) &&
-    (isCordonedByUs(node) || nodeWorkload(node, spec) !== 'container') &&
+    (isCordonedByUs(node) || workloadOf(node, spec) !== 'container') &&
     !hasDeployLabels(node));

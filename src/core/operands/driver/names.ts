@@ -10,6 +10,10 @@ export const POLICY_ACCOUNT = 'nvidia-driver';
 /** A DaemonSet's name is also the value of its pods' `app` label. */
 export const LONGEST_LABEL = 63;
 
+/** The name of a precompiled driver's DaemonSet can be too long for a label. */
+export const asLabelValue = (name: string): string =>
+  name.length > LONGEST_LABEL ? digest(name) : name;
+
 const typeOf = ({ driver }: DriverPool): string => driver.get('driverType').text || 'gpu';
 
 /** How the names of all the pool's DaemonSets start, whether we or NVIDIA's operator made them. */

@@ -1,5 +1,5 @@
-import type { StringMap } from '../../../base/kubernetes/kubernetes.ts';
-import { OS_LABEL } from '../../../model/api/names.ts';
+import type { Node, StringMap } from '../../../base/kubernetes/kubernetes.ts';
+import { DAEMON_SET_LABEL, OS_LABEL } from '../../../model/api/names.ts';
 import {
   type DriverPool,
   isNvidiaDriverPool,
@@ -13,6 +13,7 @@ import {
   OS_VERSION_LABEL,
 } from '../../../model/nvidia/node.ts';
 import { present } from '../blocks/module.ts';
+import { asLabelValue } from './names.ts';
 import { BUILD_LABELS, COPIED_LABELS, majorOf, OS_MAJOR_LABEL, osTag } from './platform.ts';
 import type { Target } from './targets.ts';
 
@@ -41,15 +42,19 @@ function oneForEachNode(pool: DriverPool): object {
  * disappear, and only the controller changes it.
  */
 function ownSelector(
-  { nodes, selector }: Target,
-  { operand }: DriverPool,
+  { name, nodes, selector }: Target,
+  { name: poolName, operand }: DriverPool,
   key: string | undefined,
   value: string,
 ): StringMap | undefined {
   if (key === undefined) return undefined;
   const served = nodes.filter(({ metadata }) => metadata.labels?.[deployLabelOf(operand)]);
+  // A node that still has another driver gets the label when it joins this DaemonSet.
+  const joinsLater = (node: Node): boolean =>
+    ![undefined, asLabelValue(name)].includes(labelOf(node, DAEMON_SET_LABEL)) ||
+    ![undefined, poolName].includes(labelOf(node, OWNER_LABEL));
   const isLabelled =
-    served.length > 0 && served.every(({ metadata }) => metadata.labels?.[key] === value);
+    served.length > 0 && served.every((node) => labelOf(node, key) === value || joinsLater(node));
   return isLabelled || selector?.[key] === value ? { [key]: value } : undefined;
 }
 

@@ -3,17 +3,18 @@ import { InputError } from '../../../base/data/errors.ts';
 import { groupedBy } from '../../../base/data/groups.ts';
 import { enumerate } from '../../../base/data/text.ts';
 import type { Node, StringMap, Workload } from '../../../base/kubernetes/kubernetes.ts';
+import { DAEMON_SET_LABEL } from '../../../model/api/names.ts';
 import { findDaemonSet, isComplete, listed, sole } from '../../../model/facts/facts.ts';
 import {
   type DriverPool,
   isNvidiaDriverPool,
   poolNameOf,
 } from '../../../model/nvidia/driver-pool.ts';
-import { hasGpu, OS_ID_LABEL, OS_VERSION_LABEL } from '../../../model/nvidia/node.ts';
+import { hasGpu, labelOf, OS_ID_LABEL, OS_VERSION_LABEL } from '../../../model/nvidia/node.ts';
 import { membershipIn } from '../../../model/nvidia/pool-membership.ts';
 import type { Context } from '../blocks/context.ts';
 import { present } from '../blocks/module.ts';
-import { namePrefixOf, newName } from './names.ts';
+import { asLabelValue, namePrefixOf, newName } from './names.ts';
 import {
   type Build,
   BUILD_LABELS,
@@ -110,10 +111,14 @@ export function driverTargets(context: Context, pool: DriverPool): (Target | Err
 
   // A node that has lost its feature labels may also have lost its GPU label.
   const candidates = nodes.filter((node) => hasGpu(node) || !node.metadata.labels?.[OS_ID_LABEL]);
-  const nodesOf = (platform: Platform): Node[] =>
-    candidates.filter((node) => mayBeOf(node, platform, build));
+  // After its OS has changed, a node stays with its old DaemonSet until its upgrade.
+  const nodesOf = (platform: Platform, name: string): Node[] =>
+    candidates.filter(
+      (node) =>
+        mayBeOf(node, platform, build) || labelOf(node, DAEMON_SET_LABEL) === asLabelValue(name),
+    );
   const served = [...servedPlatforms(context, pool, build, found)].filter(
-    ([, platform]) => nodesOf(platform).length > 0,
+    ([name, platform]) => nodesOf(platform, name).length > 0,
   );
   const names = new Map(served.toReversed().map(([name, each]) => [platformKey(each), name]));
   const platforms = [
@@ -131,7 +136,7 @@ export function driverTargets(context: Context, pool: DriverPool): (Target | Err
       name === namePrefixOf(pool) && gpuNodes.every((node) => mayBeOf(node, platform, build));
     const isPinned = isNvidiaDriverPool(pool) || hasRival || (build === 'source' && !servesAll);
     const selector = findDaemonSet(context.facts, name)?.spec.template.spec.nodeSelector;
-    return { ...platform, name, build, nodes: nodesOf(platform), isPinned, selector };
+    return { ...platform, name, build, nodes: nodesOf(platform, name), isPinned, selector };
   });
   const needsLabels = build !== 'source' || targets.some(({ isPinned }) => isPinned);
   const unlabelled = gpuNodes.filter((node) => !platformOfNode(node, build));
