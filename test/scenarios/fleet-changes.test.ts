@@ -7,7 +7,7 @@ describeCluster('generated changes to a fleet', (cluster) => {
   const { run, driverWatch } = generatedFleet(cluster, 3);
 
   test('no node has two drivers or loses one under a job, and the end state is that of render', async () => {
-    await run(2, 6);
+    await run(15, 3);
     expect(driverWatch.evictedJobs).toBeGreaterThan(0);
   });
 });
