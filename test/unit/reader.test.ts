@@ -158,3 +158,17 @@ test.each(['json', 'yaml'] as const)(
     );
   },
 );
+
+test.each([
+  ['v1', 'node', 'Node'],
+  ['v1', 'Ｎode', 'Node'],
+  ['policy/v1', 'PodDisruptionBudget.', 'PodDisruptionBudget'],
+  ['helm.toolkit.fluxcd.io/v2', 'Helmrelease', 'HelmRelease'],
+])(
+  'the kind of %s %s is refused, because it would be left out unseen',
+  async (api, kind, meant) => {
+    await expect(read(`apiVersion: ${api}\nkind: ${kind}\n`)).rejects.toThrow(
+      `Did you mean "${meant}"?`,
+    );
+  },
+);

@@ -2,7 +2,7 @@ import { InputError } from '../../base/data/errors.ts';
 import { entryOf, isRecord } from '../../base/data/json.ts';
 import { didYouMean, quote } from '../../base/data/text.ts';
 import type { YamlDocument } from '../../base/data/yaml.ts';
-import type { KubeObject } from '../../base/kubernetes/kubernetes.ts';
+import { apiGroup, type KubeObject } from '../../base/kubernetes/kubernetes.ts';
 import type { InputFile, Manifest, OtherDocument } from './manifest.ts';
 import { partOf } from './split/piece.ts';
 
@@ -14,6 +14,24 @@ const VALIDATED_KINDS: Readonly<Record<string, string>> = {
 };
 const OUR_GROUPS = /^(nvidia\.com|gpugate\.dev)\//;
 
+/** The other kinds that change a result, by their API group. */
+const READ_KINDS: Readonly<Record<string, readonly string[]>> = {
+  '': ['Node', 'Pod', 'ConfigMap', 'Secret', 'Namespace', 'Service', 'ResourceQuota', 'List'],
+  apps: ['Deployment', 'DaemonSet'],
+  policy: ['PodDisruptionBudget'],
+  'helm.toolkit.fluxcd.io': ['HelmRelease'],
+  'argoproj.io': ['Application', 'ApplicationSet'],
+  'helm.cattle.io': ['HelmChart', 'HelmChartConfig'],
+};
+
+/** These groups have many kinds, so only letter case, width and punctuation count as a slip. */
+function intendedKind(apiVersion: string, kind: string): string | undefined {
+  const kinds = entryOf(READ_KINDS, apiGroup(apiVersion));
+  if (!kinds || kinds.includes(kind)) return undefined;
+  const plain = kind.normalize('NFKC').replace(/\W/g, '').toLowerCase();
+  return kinds.find((each) => each.toLowerCase() === plain);
+}
+
 /** A slip in the type would turn an object that is to be checked into a fact that nothing reads. */
 function typeProblem({
   apiVersion,
@@ -24,6 +42,9 @@ function typeProblem({
     return OUR_GROUPS.test(apiVersion)
       ? ['apiVersion', 'this document has an apiVersion but no kind.']
       : undefined;
+  const intended = intendedKind(apiVersion, kind);
+  if (intended)
+    return ['kind', `there is no kind ${quote(kind)}. Did you mean ${quote(intended)}?`];
   const expected = entryOf(VALIDATED_KINDS, kind);
   if (!expected) {
     const hint =

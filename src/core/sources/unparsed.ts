@@ -8,7 +8,7 @@ import { isTemplateText, mayMakePolicy, type Unchecked } from './unchecked.ts';
 
 /** Half of a saved cluster would look like a cluster that lacks objects. */
 const SAVED = /creationTimestamp["']?: *["']?\d/;
-const FACT = /^kind: *(?:ConfigMap|Secret|Node)\b|^kind:[^]*nvidia/m;
+const FACT = /^kind: *(?:[Cc]onfig[Mm]ap|[Ss]ecret|[Nn]ode)\b|^kind:[^]*nvidia/m;
 
 /** Kustomize reads only the files that it is told to read. */
 function isLeftOutByKustomize(file: string, files: Files): boolean {
