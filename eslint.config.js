@@ -24,6 +24,7 @@ const IMPORT_ORDER = [
   'core/doctor',
   'core/sources',
   'core/images',
+  'core/cleanup',
   'core/reports',
   'io/runtime',
   'io/client',

@@ -5,6 +5,7 @@ import { builtInSteps, driverAt, foundNode, OFF, POLICY } from '../support/built
 import { describeCluster, eventually } from '../support/cluster.ts';
 import { expectReady } from '../support/kubelet.ts';
 import { NAMESPACE, namespace, namespaced, object } from '../support/objects.ts';
+import { lacksPromtool, promtool } from '../support/prometheus.ts';
 import { operatorSet } from '../support/stack.ts';
 import { running } from '../support/statuses.ts';
 
@@ -146,6 +147,14 @@ describeCluster("the metrics of NVIDIA's operator, from the built-in controller"
     await standby.program.stop();
     expect(await kubectl('get servicemonitor gpu-operator -o jsonpath={..interval}')).toBe('45s');
   });
+
+  test.skipIf(lacksPromtool)(
+    'promtool objects only to names that NVIDIA and prom-client chose',
+    async () => {
+      const { stderr } = await promtool(['check', 'metrics'], {}, await metrics());
+      expect(stderr.match(/^(?!nodejs_active_)\w+/gm)).toEqual(['gpu_operator_gpu_nodes_total']);
+    },
+  );
 
   test('an upgrade is counted as it begins, fails and ends', async () => {
     const state = { waiting: { reason: 'ImagePullBackOff' } };

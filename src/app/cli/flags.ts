@@ -45,16 +45,20 @@ export interface ClusterFlags extends Connection {
   operatorNamespace?: string;
 }
 
+export const withKubeconfigFlags = (command: Command): Command =>
+  command
+    .option('--kubeconfig <file>', 'the kubeconfig file to use')
+    .option('--context <name>', 'the kubeconfig context to use');
+
 /** The flags that kubectl has too. */
 export const withConnectionFlags = (command: Command): Command =>
-  command
-    .option(
+  withKubeconfigFlags(
+    command.option(
       '-n, --namespace <name>',
       'the namespace of the driver and the other operands (default: the one found in the input or the cluster, or gpu-operator)',
       parseNamespace,
-    )
-    .option('--kubeconfig <file>', 'the kubeconfig file to use')
-    .option('--context <name>', 'the kubeconfig context to use');
+    ),
+  );
 
 export const withClusterFlags = (command: Command): Command =>
   withConnectionFlags(command).option(

@@ -17,6 +17,7 @@ import {
 import { print } from '../output/print.ts';
 import { CHECK_FORMATS, DOCTOR_FORMATS, type OutputFlags } from '../output/printout.ts';
 import { withProbeFlags } from '../probe-flags.ts';
+import { addCleanup } from './cleanup-command.ts';
 import { withExamples } from './help.ts';
 import { addImages } from './images-command.ts';
 import { addPlan } from './plan-command.ts';
@@ -163,6 +164,7 @@ export function addUserCommands(program: Command): void {
     addDoctor,
     addRules,
     addCanary,
+    addCleanup,
   ])
     add(program);
 }

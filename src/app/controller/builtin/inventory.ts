@@ -10,7 +10,7 @@ import { OPERAND_LABEL, POOL_LABEL } from '../../../model/api/names.ts';
 import { isOwnedByNvidiaResource } from '../../../model/api/nvidia.ts';
 
 /** The kinds that operands are made of. */
-const KINDS: readonly Kind[] = [
+export const OPERAND_KINDS: readonly Kind[] = [
   'ServiceAccount',
   'Service',
   'ConfigMap',
@@ -69,7 +69,7 @@ export class Inventory {
   #listener = (): void => undefined;
 
   constructor(namespace: string, log: Log) {
-    this.#selections = KINDS.map(resourceType).map((type) => ({
+    this.#selections = OPERAND_KINDS.map(resourceType).map((type) => ({
       ...type,
       namespace: type.scope === 'Namespaced' ? namespace : undefined,
       labelSelector: OPERAND_LABEL,
