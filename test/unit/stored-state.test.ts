@@ -1,10 +1,12 @@
 // stored-state.json holds ConfigMaps and pods that commit 90dd8aa computed. Do not compute them again.
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { changesOf } from '../../src/core/healing/changes/pod-changes.ts';
+import { withCurrentVersions } from '../../src/core/healing/changes/versions.ts';
 import { hasCurrentStamp } from '../../src/core/mutation/mutate-pod.ts';
 import { operatorMemory } from '../../src/model/facts/operator-memory.ts';
 import { identifyOperand } from '../../src/model/nvidia/operand.ts';
-import { driverPod } from '../support/objects.ts';
+import { driverPod, secret } from '../support/objects.ts';
 import { admit, bareFacts, reconciled } from '../support/offline.ts';
 
 const { settings, given, stored, pods } = JSON.parse(
@@ -42,4 +44,24 @@ test('a Secret from before the upgrade can be made again after it', () => {
     each.metadata.uid ? { ...each, metadata: { ...each.metadata, uid: 'another' } } : each,
   );
   expect(staleAmong(reconciled(remade, settings))).toEqual(['driverToolkitWithDollar']);
+});
+
+test('a pod from before the upgrade is told what has changed in its Secret', () => {
+  const upgraded = reconciled(before, settings);
+  const versions = withCurrentVersions({}, bareFacts(upgraded, settings), 0);
+  const { name } = settings.proxy.secretRef;
+  const url = 'http://user:another@new.example.com:3128';
+  const { stringData } = secret(name, { httpProxy: url, httpsProxy: url });
+  const rotated = upgraded.map((each) =>
+    each.kind === 'Secret' && each.metadata.name === name ? { ...each, stringData } : each,
+  );
+  const facts = bareFacts(reconciled(rotated, settings), settings);
+  const changes = changesOf(
+    { pod: pods.driver, operand: 'driver', replacement: driverPod(), isSameTemplate: true },
+    withCurrentVersions(versions, facts, 1000),
+    facts,
+  );
+  expect(changes.map(({ sentence }) => sentence)).toEqual([
+    expect.stringMatching(/^The proxy changed from .* to http:..\*{3}@new.example.com:3128 /),
+  ]);
 });
