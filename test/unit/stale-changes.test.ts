@@ -149,7 +149,7 @@ describe('what changed', () => {
   ])('%#: $2', async ([before, after, ...sentences]) => {
     const report = await reportAfter(before, after);
     expect(report.sentences).toEqual(sentences);
-    expect(report.summaries[0]).toContain(report.message.split(' It is not replaced')[0]);
+    expect(report.summaries[0]).toContain(report.message.split(' The pod is not replaced')[0]);
   });
 
   test("the stamp finds the old password, even if the pod's age points to the new one", async () => {

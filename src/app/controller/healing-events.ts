@@ -18,7 +18,7 @@ function outlookOf(report: Report): string {
     return report.isRenewed
       ? 'It will be renewed through the upgrade policy.'
       : 'It will be replaced.';
-  const held = `It is not replaced: ${hold.replace(/\.$/, '')}.`;
+  const held = `The pod is not replaced: ${hold.replace(/\.$/, '')}.`;
   if (candidate.cause === 'stuck-runtime') return held;
   // The advice is first, because a refusal can be long enough to be cut off.
   return `${adviceOf(report)} ${held}`;

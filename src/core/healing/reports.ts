@@ -50,7 +50,7 @@ export function reportsOn(
 }
 
 export const adviceOf = ({ reasonToAct: reason }: Report): string =>
-  reason ? `You must act: ${reason}.` : 'This needs no action.';
+  reason ? `You must act: ${reason}.` : 'These old settings need no action.';
 
 const MOST_SUMMARIES = 8;
 

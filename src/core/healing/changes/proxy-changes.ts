@@ -47,6 +47,14 @@ function describe({ secret, url }: Source): string {
   return url ? `${url} (Secret ${secret})` : `the URL in Secret ${secret}`;
 }
 
+/** It is the name of our encoded copy, if the container uses that copy. */
+const referenceOf = ({ variable }: Source): string | undefined =>
+  variable?.valueFrom?.secretKeyRef?.name;
+
+/** If a Secret has changed and all its masked URLs are the same, the change is in the masked part. */
+const hasNewCredentials = ({ version: old }: Source, { version: due }: Source): boolean =>
+  old?.id !== due?.id && isDeepStrictEqual(old?.contents, due?.contents);
+
 /** @param proxy how to name the proxy in the sentence */
 function urlChange(comparison: Comparison, field: ProxyField, proxy: string): Change | undefined {
   const [old, due] = [sourceOf(comparison, 'running', field), sourceOf(comparison, 'due', field)];
@@ -59,15 +67,13 @@ function urlChange(comparison: Comparison, field: ProxyField, proxy: string): Ch
     return isDeepStrictEqual({ ...old.variable, name: '' }, { ...due.variable, name: '' })
       ? undefined
       : change(fromTo);
-  if (old.version?.id === due.version?.id)
-    return old.variable.valueFrom?.secretKeyRef?.name === due.variable.valueFrom?.secretKeyRef?.name
-      ? undefined
-      : change(`the password in Secret ${old.secret} now reaches new pods in another encoding`);
   // A container reads the Secret again when it restarts, so a new URL there is like a new password.
   if (old.url !== due.url) return change(fromTo, 'password');
-  return isDeepStrictEqual(old.version?.contents, due.version?.contents)
-    ? change(`the proxy's password or user name in Secret ${old.secret} changed`, 'password')
-    : undefined;
+  if (hasNewCredentials(old, due))
+    return change(`the proxy's password or user name in Secret ${old.secret} changed`, 'password');
+  return referenceOf(old) === referenceOf(due)
+    ? undefined
+    : change(`the password in Secret ${old.secret} now reaches new pods in another encoding`);
 }
 
 function urlChanges(comparison: Comparison): Change[] {

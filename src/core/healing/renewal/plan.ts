@@ -119,6 +119,13 @@ function outlookOf(driver: Driver, input: RenewalInput, now: number): Outlook {
   };
 }
 
+/** A change of settings arrives in several writes, and an admin may take it back at once. */
+const mayBeRequested = (driver: Driver, input: RenewalInput, now: number): boolean =>
+  !driver.isMarked &&
+  driver.renewal?.state !== 'requested' &&
+  driver.isSameTemplate === true &&
+  steadyFor(driver, input, now) >= input.intervalMs * REST_INTERVALS;
+
 export function planRenewals(
   drivers: readonly Driver[],
   input: RenewalInput,
@@ -142,9 +149,7 @@ export function planRenewals(
       ? own.hold
       : (own.hold ?? halt ?? (hasRoom ? undefined : room?.blockage));
     plan.outlooks.set(driver.subject.pod, { ...own, hold: hold ?? input.obstacleOf(driver) });
-    const isSettled = steadyFor(driver, input, now) >= input.intervalMs * REST_INTERVALS;
-    const isFree = !driver.isMarked && driver.renewal?.state !== 'requested';
-    if (!hold && isFree && hasRoom && isSettled && driver.isSameTemplate) plan.due.push(driver);
+    if (!hold && hasRoom && mayBeRequested(driver, input, now)) plan.due.push(driver);
   }
   return plan;
 }
