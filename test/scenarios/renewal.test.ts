@@ -144,7 +144,7 @@ describeCluster('the renewal of drivers under the built-in controller', (cluster
     );
 
     const drivers = () => kubelets.started.filter((each) => each.startsWith('driver'));
-    await eventually(() => Promise.resolve(expect(drivers()).toHaveLength(2)), 90_000);
+    await eventually(() => expect(drivers()).toHaveLength(2), 90_000);
     await expectReady(cluster, POLICY);
     expect(drivers().sort()).toEqual(['driver gpu-1', 'driver gpu-2']);
     expect(await cluster.get(job)).toBeUndefined();

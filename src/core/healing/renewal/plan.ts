@@ -144,10 +144,11 @@ export function planRenewals(
   for (const driver of live.filter(({ subject }) => subject.missed)) {
     const own = outlookOf(driver, input, now);
     const room = rooms.get(driver.pool);
-    const hasRoom = room?.admits(driver) ?? false;
+    if (!room) continue;
+    const hasRoom = room.admits(driver);
     const hold = driver.isMarked
       ? own.hold
-      : (own.hold ?? halt ?? (hasRoom ? undefined : room?.blockage));
+      : (own.hold ?? halt ?? (hasRoom ? undefined : room.blockage));
     plan.outlooks.set(driver.subject.pod, { ...own, hold: hold ?? input.obstacleOf(driver) });
     if (!hold && hasRoom && mayBeRequested(driver, input, now)) plan.due.push(driver);
   }
