@@ -1,7 +1,10 @@
-// `npm start`: gpu-gate on a real control plane, replaying the faults that it exists for.
+// `npm start`: shows the webhooks on a real control plane, and then the commands on example files.
 import { ControlPlane } from '../cluster/control-plane.ts';
+import { GPU_GATE, projectPath } from '../cluster/programs.ts';
 import { findClusterTools, ToolsUnavailable } from '../tools/find.ts';
+import { showCommands } from './commands.ts';
 import { replay } from './replay.ts';
+import { heading, say } from './steps.ts';
 import { serveExamples } from './without-cluster.ts';
 
 let cleanUp = (): Promise<unknown> => Promise.resolve();
@@ -20,17 +23,32 @@ for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, stop);
 const parent = process.ppid;
 setInterval(() => process.ppid !== parent && stop(), 500).unref();
 
+// The commands name the example files as a reader in the checkout would.
+process.chdir(projectPath(''));
+
+function invite(...setUp: string[]): void {
+  heading('Try it yourself');
+  say('Open another terminal in this folder, and paste these lines. Then type the commands above.');
+  for (const line of [`alias gpu-gate="node '${GPU_GATE}'"`, ...setUp]) say(`  ${line}`);
+}
+
 try {
   const cluster = new ControlPlane(await findClusterTools());
   cleanUp = () => cluster.stop();
   await replay(cluster);
+  await showCommands();
+  invite(
+    `alias kubectl="'${cluster.tools.kubectl}'" helm="'${cluster.tools.helm}'"`,
+    `export KUBECONFIG='${cluster.kubeconfig}'`,
+  );
 } catch (error) {
   if (error instanceof ToolsUnavailable) {
     console.log(
-      `No local cluster: ${error.message}.\nShowing the example files with no cluster instead.`,
+      `No local cluster: ${error.message}.\nThe demo uses only the example files instead.`,
     );
     const server = await serveExamples();
     cleanUp = () => server.stop();
+    invite();
   } else if (!interruption.signal.aborted) {
     await cleanUp();
     throw error;

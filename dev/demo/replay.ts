@@ -1,17 +1,17 @@
 import { issue } from '../../src/app/certificates/issue.ts';
 import { colours } from '../../src/app/cli/output/colours.ts';
-import { allContainers, type KubeObject, type Pod } from '../../src/base/kubernetes/kubernetes.ts';
+import type { KubeObject, Pod } from '../../src/base/kubernetes/kubernetes.ts';
 import { STAMP_ANNOTATION } from '../../src/model/api/names.ts';
 import { identifyOperand, type Operand } from '../../src/model/nvidia/operand.ts';
 import type { ControlPlane } from '../cluster/control-plane.ts';
-import { NVIDIA_CRDS, OPENSHIFT_CRDS, pathTo, put, readObjects } from '../cluster/objects.ts';
-import { projectPath, waitFor } from '../cluster/programs.ts';
+import { NVIDIA_CRDS, OPENSHIFT_CRDS, put, readObjects } from '../cluster/objects.ts';
+import { waitFor } from '../cluster/programs.ts';
 import { Release } from '../cluster/release.ts';
+import { enter, heading, say, step } from './steps.ts';
 
 const NAMESPACE = '/api/v1/namespaces/gpu-operator';
 
-export const incident = (name: string): string => projectPath(`examples/incidents/${name}.yaml`);
-export const heading = (text: string): void => console.log(`\n${colours.bold(text)}`);
+const incident = (name: string): string => `examples/incidents/${name}.yaml`;
 
 function findPod({ client }: ControlPlane, operand: Operand, other?: Pod): Promise<Pod> {
   return waitFor(`the ${operand} pod`, async () => {
@@ -22,11 +22,16 @@ function findPod({ client }: ControlPlane, operand: Operand, other?: Pod): Promi
   });
 }
 
-async function recreate(cluster: ControlPlane, operand: Operand, pod: Pod): Promise<Pod> {
-  await cluster.client.send({
-    method: 'DELETE',
-    path: pathTo({ ...pod, apiVersion: 'v1', kind: 'Pod' }),
-  });
+const kubectl = (cluster: ControlPlane, args: string, status = 0): Promise<string> =>
+  enter({ line: `kubectl ${args}`, runner: (each) => cluster.kubectl(each), status });
+
+async function recreate(
+  cluster: ControlPlane,
+  operand: Operand,
+  pod: Pod,
+  label: string,
+): Promise<Pod> {
+  await kubectl(cluster, `-n gpu-operator delete pod -l ${label}`);
   const replacement = await findPod(cluster, operand, pod);
   if (!replacement.metadata.annotations?.[STAMP_ANNOTATION])
     throw new Error(`The new ${operand} pod was not changed.`);
@@ -34,22 +39,15 @@ async function recreate(cluster: ControlPlane, operand: Operand, pod: Pod): Prom
 }
 
 function showDriver(label: string, { spec }: Pod): void {
-  console.log(`  ${label}`);
-  for (const { name, env = [] } of allContainers(spec)) {
-    console.log(`    ${name}`);
-    for (const variable of ['HTTPS_PROXY', 'NO_PROXY', 'SSL_CERT_FILE']) {
-      console.log(
-        `      ${variable.padEnd(14)}${env.findLast((each) => each.name === variable)?.value ?? colours.dim('(not set)')}`,
-      );
-    }
+  say(label);
+  for (const variable of ['NO_PROXY', 'SSL_CERT_FILE']) {
+    const value = spec.containers[0]?.env?.findLast(({ name }) => name === variable)?.value;
+    say(`  ${variable.padEnd(15)}${value ?? colours.dim('(not set)')}`);
   }
 }
 
 function showOperator(label: string, { spec }: Pod): void {
-  const { limits, requests } = spec.containers[0]?.resources ?? {};
-  console.log(
-    `  ${label.padEnd(8)}memory limit ${String(limits?.memory)}, request ${String(requests?.memory)}`,
-  );
+  say(`${label} memory limit ${String(spec.containers[0]?.resources?.limits?.memory)}`);
 }
 
 /** OpenShift's network operator would do this, for every ConfigMap that carries its label. */
@@ -64,9 +62,8 @@ async function injectClusterCa({ client }: ControlPlane): Promise<void> {
 }
 
 export async function replay(cluster: ControlPlane): Promise<void> {
-  heading(
-    'Starting etcd, kube-apiserver and kube-controller-manager on loopback, dressed as OpenShift',
-  );
+  heading('Starting a Kubernetes control plane on this machine');
+  say('It has the objects of an OpenShift cluster behind a proxy. No pod really runs on it.');
   await cluster.start();
   const objects: KubeObject[] = ['openshift', 'driver', 'operator'].flatMap((name) =>
     readObjects(incident(name)),
@@ -80,37 +77,34 @@ export async function replay(cluster: ControlPlane): Promise<void> {
   );
   const [driver, operator] = [await findPod(cluster, 'driver'), await findPod(cluster, 'operator')];
 
-  heading('helm install gpu-gate charts/gpu-gate -n gpu-operator');
-  const release = new Release(cluster);
-  await release.install();
-  await release.start();
-  console.log(
-    "  serve (two replicas) and controller are running under the chart's service accounts.",
-  );
+  step('Install gpu-gate');
+  await enter({
+    line: 'helm install gpu-gate charts/gpu-gate -n gpu-operator',
+    runner: (args) => cluster.helm(args),
+  });
+  await new Release(cluster).start();
   await injectClusterCa(cluster);
+  say("gpu-gate is running, and has found the cluster's proxy and CA.");
 
-  heading(
-    `1. The driver's calls to the API server (${cluster.serviceRange.replace('0/16', '1')}) go to the proxy`,
+  step('Give the driver a complete NO_PROXY, and your CA');
+  const apiServer = cluster.serviceRange.replace('0/16', '1');
+  say(
+    `The driver sends its calls for the API server (${apiServer}) to the proxy, where they fail.`,
   );
-  showDriver('before', driver);
-  showDriver('after', await recreate(cluster, 'driver', driver));
-
-  heading('2. The operator is OOM-killed');
-  showOperator('before', operator);
-  showOperator('after', await recreate(cluster, 'operator', operator));
-
-  heading('3. kubectl create -f examples/incidents/bad-policy.yaml');
-  const { status, stderr } = await cluster.kubectl([
-    'create',
-    '--filename',
-    incident('bad-policy'),
-  ]);
-  if (status === 0) throw new Error('The bad policy was accepted.');
-  console.log(stderr.replaceAll(projectPath(''), '').trim().replace(/^/gm, '  '));
-
-  heading('The cluster stays up. In another terminal:');
-  console.log(
-    `  export KUBECONFIG=${cluster.kubeconfig}\n  ${cluster.tools.kubectl} -n gpu-operator get pods,configmaps`,
+  showDriver('The old pod has:', driver);
+  showDriver(
+    'The new pod has:',
+    await recreate(cluster, 'driver', driver, 'app=nvidia-driver-daemonset'),
   );
-  console.log('  (It has no kubelet, so every pod stays Pending.)');
+
+  step('Give the operator enough memory');
+  say('On a large cluster, the operator is killed because its memory limit is too low.');
+  showOperator('The old pod has the', operator);
+  showOperator(
+    'The new pod has the',
+    await recreate(cluster, 'operator', operator, 'name=gpu-operator'),
+  );
+
+  step('Refuse a ClusterPolicy that cannot work');
+  say(await kubectl(cluster, `create -f ${incident('bad-policy')}`, 1));
 }

@@ -1,39 +1,22 @@
-import { GPU_GATE, Program, run } from '../cluster/programs.ts';
+import { GPU_GATE, Program } from '../cluster/programs.ts';
 import { addressesOf } from '../cluster/release.ts';
-import { heading, incident } from './replay.ts';
-
-async function show(command: string, names: readonly string[]): Promise<void> {
-  heading(
-    `gpu-gate ${command} ${names.map((name) => `examples/incidents/${name}.yaml`).join(' ')}`,
-  );
-  const { stdout, stderr } = await run(process.execPath, [
-    GPU_GATE,
-    command,
-    ...names.map(incident),
-  ]);
-  console.log(stdout + stderr);
-}
+import { showCommands } from './commands.ts';
+import { say, showGpuGate, step } from './steps.ts';
 
 export async function serveExamples(): Promise<Program> {
-  await show('mutate', ['openshift', 'driver', 'operator']);
-  await show('check', ['bad-policy']);
+  step('Give the driver a complete NO_PROXY, and the operator enough memory');
+  await showGpuGate('mutate examples/incidents');
+  step('Refuse a ClusterPolicy that cannot work');
+  await showGpuGate('check examples/incidents/bad-policy.yaml', 1);
+  await showCommands();
 
-  const anyPort = '127.0.0.1:0';
-  const server = new Program(process.execPath, [
-    GPU_GATE,
-    'serve',
-    '--from',
-    incident('openshift'),
-    '--listen',
-    anyPort,
-    '--ops-listen',
-    anyPort,
-  ]);
+  step('Run the webhooks without a cluster');
+  const args =
+    'serve --from examples/incidents/openshift.yaml --listen 127.0.0.1:0 --ops-listen 127.0.0.1:0';
+  say(`$ gpu-gate ${args}`);
+  const server = new Program(process.execPath, [GPU_GATE, ...args.split(' ')]);
   const { listen = '', opsListen } = await addressesOf(server);
-  heading('gpu-gate serve --from examples/incidents/openshift.yaml');
-  console.log(
-    `  POST an AdmissionReview to https://${listen}/mutate or /validate (curl needs --insecure).`,
-  );
-  console.log(`  Health and metrics: http://${opsListen}/readyz and /metrics`);
+  say(`POST an AdmissionReview to https://${listen}/mutate or /validate (curl needs --insecure).`);
+  say(`Health and metrics are at http://${opsListen}/readyz and /metrics.`);
   return server;
 }

@@ -12,17 +12,28 @@ async function runDemo(env = process.env) {
   return demo.stop('SIGINT');
 }
 
+function expectCommands(stdout: string) {
+  expect(stdout).toMatch(
+    /\$ gpu-gate check examples.*Did you mean driver\.version.*image-malformed/s,
+  );
+  expect(stdout).toMatch(/\$ gpu-gate plan .*\n +This change reinstalls the driver on 3 nodes\./);
+  expect(stdout).toMatch(
+    /\$ gpu-gate doctor .*CRASH +waits.*certificate-untrusted.*1 error, 0 warnings/s,
+  );
+}
+
 test.skipIf(!inject('tools'))(
-  'npm start replays the incidents, and cleans up on Ctrl-C',
+  'npm start shows each step with its command, and cleans up on Ctrl-C',
   async () => {
     const { status, stdout, stderr } = await runDemo();
     expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
     expect(stdout).toMatch(
-      /before.*NO_PROXY +\.example\.com\n.*after.*NO_PROXY +\.example\.com,localhost/s,
+      /old pod.*NO_PROXY +\.example\.com\n.*\$ kubectl .*new pod.*NO_PROXY +\.example\.com,localhost/s,
     );
     expect(stdout).toContain('memory limit 1Gi');
     expect(stdout).toContain('denied the request');
-    expect(existsSync(dirname(/KUBECONFIG=(.*)/.exec(stdout)?.[1] ?? '.'))).toBe(false);
+    expectCommands(stdout);
+    expect(existsSync(dirname(/KUBECONFIG='(.*)'/.exec(stdout)?.[1] ?? '.'))).toBe(false);
   },
 );
 
@@ -33,4 +44,5 @@ test('with no tools to be had, npm start says so and serves the example files', 
     GPU_GATE_NO_DOWNLOAD: '1',
   });
   expect(stdout).toMatch(/No local cluster: .*172\.30\.0\.1.*POST an AdmissionReview/s);
+  expectCommands(stdout);
 });

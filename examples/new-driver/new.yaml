@@ -1,0 +1,2 @@
+driver:
+  version: 595.91.07
