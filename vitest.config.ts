@@ -3,7 +3,7 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 /** With no earlier run to go by, vitest starts the largest files first. These are small and slow. */
 const SLOW =
-  /(scenarios\/(package|install|builtin|gpu-jobs|sandboxes)|conformance\/(builtin|chart)|cluster\/(demo|doctor))\.test/;
+  /(scenarios\/(upgrade|package|install|builtin|gpu-jobs|sandboxes)|conformance\/(builtin|chart)|cluster\/(demo|doctor))\.test/;
 
 class SlowFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {

@@ -51,6 +51,8 @@ export class Release {
   apiServerUrl: string | undefined;
   /** For how long a replica that has gone unready still gets connections, as behind kube-proxy. */
   endpointLagMs = 0;
+  /** The program that new replicas run. It stands in for the image. */
+  program = GPU_GATE;
   readonly #lastReady = new WeakMap<Replica, number>();
   readonly #cluster: ControlPlane;
   readonly #helm: string;
@@ -123,7 +125,7 @@ export class Release {
       arg.replace(/listen=.*/, 'listen=127.0.0.1:0'),
     );
     const program = this.#cluster.launch(process.execPath, [
-      GPU_GATE,
+      this.program,
       ...args,
       `--kubeconfig=${kubeconfig}`,
       ...moreArgs,
