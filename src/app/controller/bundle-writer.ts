@@ -5,9 +5,9 @@ import { expiryProblems } from '../../core/bundles/ca-sources.ts';
 import type { BundlePlan, BundlePlanFacts } from '../../core/bundles/plan.ts';
 import { OPENSHIFT_LAYER } from '../../core/settings/layers.ts';
 import type { KubeClient } from '../../io/client/client.ts';
-import { BUNDLE_KEYS, CONTROLLER_NAME } from '../../model/api/names.ts';
 import { findConfigMap, findSecret } from '../../model/facts/facts.ts';
 import { aboutLayer } from './events.ts';
+import { keepNewKeys } from './kept-keys.ts';
 import type { ReconcileResult } from './reconciler.ts';
 
 const includes = (stored: StringMap | undefined, wanted: StringMap = {}): boolean =>
@@ -20,29 +20,6 @@ const isStored = (stored: ConfigMap | undefined, wanted: ConfigMap): boolean =>
   (wanted.kind !== 'Secret' || includes(wanted.data, stored.data)) &&
   includes(stored.metadata.labels, wanted.metadata.labels) &&
   includes(stored.metadata.annotations, wanted.metadata.annotations);
-
-/**
- * Pods mount this key as a file, and release 0.1.0 does not write it. After a rollback, that
- * release's apply would delete the key, unless a second field manager owns the key too.
- */
-async function keepMountedKey(client: KubeClient, path: string, stored: ConfigMap): Promise<void> {
-  const { apiVersion, kind, metadata, data } = stored;
-  const text = data?.[BUNDLE_KEYS.aptSystemStore];
-  if (text === undefined) return;
-  await client.send({
-    method: 'PATCH',
-    path,
-    query: { fieldManager: `${CONTROLLER_NAME}-mounted-keys`, force: 'true' },
-    contentType: 'application/apply-patch+yaml',
-    body: {
-      apiVersion,
-      kind,
-      // With the uid, the apply cannot create a bundle that has just been deleted.
-      metadata: { name: metadata.name, uid: metadata.uid },
-      data: { [BUNDLE_KEYS.aptSystemStore]: text },
-    },
-  });
-}
 
 /** Writes the ConfigMaps and the Secrets that pods refer to. */
 export async function writeBundles(
@@ -58,10 +35,12 @@ export async function writeBundles(
       wanted.kind === 'Secret'
         ? ([SECRETS, findSecret] as const)
         : ([CONFIG_MAPS, findConfigMap] as const);
-    if (isStored(find(facts, name), wanted)) continue;
+    const found = find(facts, name);
     const path = pathOf(type, facts.namespace, name);
     try {
-      await keepMountedKey(client, path, await client.apply<ConfigMap>(path, wanted));
+      const isCurrent = found !== undefined && isStored(found, wanted);
+      const stored = isCurrent ? found : await client.apply<ConfigMap>(path, wanted);
+      await keepNewKeys(client, path, wanted, stored);
     } catch (error) {
       // If one object is refused, for example by a quota, the others are still written.
       failure = new Error(`Cannot write ${wanted.kind} ${name}: ${messageOf(error)}`);
