@@ -28,7 +28,9 @@ process.chdir(projectPath(''));
 
 function invite(...setUp: string[]): void {
   heading('Try it yourself');
-  say('Open another terminal in this folder, and paste these lines. Then type the commands above.');
+  say(
+    'Open another terminal in this folder, and paste these lines. Then try the commands yourself.',
+  );
   for (const line of [`alias gpu-gate="node '${GPU_GATE}'"`, ...setUp]) say(`  ${line}`);
 }
 
@@ -37,10 +39,7 @@ try {
   cleanUp = () => cluster.stop();
   await replay(cluster);
   await showCommands();
-  invite(
-    `alias kubectl="'${cluster.tools.kubectl}'" helm="'${cluster.tools.helm}'"`,
-    `export KUBECONFIG='${cluster.kubeconfig}'`,
-  );
+  invite(`alias kubectl="'${cluster.tools.kubectl}'"`, `export KUBECONFIG='${cluster.kubeconfig}'`);
 } catch (error) {
   if (error instanceof ToolsUnavailable) {
     console.log(

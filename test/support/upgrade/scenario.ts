@@ -107,9 +107,9 @@ export function describeUpgrade({ operands, helm: helmName, flags }: Scenario) {
       await addNode();
       await steps.runAsItIs();
       // Otherwise no pod would mount a file that a rollback could take away.
-      expect.soft(JSON.stringify(await podOf(APPS.driver, 'gpu-3'))).toContain(
-        BUNDLE_KEYS.aptSystemStore,
-      );
+      expect
+        .soft(JSON.stringify(await podOf(APPS.driver, 'gpu-3')))
+        .toContain(BUNDLE_KEYS.aptSystemStore);
 
       expect.soft([...admissions.failures]).toEqual([]);
       expect.soft([...disruptions.seen]).toEqual([]);
