@@ -19,6 +19,7 @@ const REPORTED_ELSEWHERE = [
   ...NO_PROXY_VARIABLES,
   ...BUNDLE_VARIABLES,
   WGETRC_VARIABLE,
+  'BASH_ENV',
 ];
 
 const namesIn = ({ env = [] }: Container): string[] => [...new Set(env.map(({ name }) => name))];
