@@ -163,6 +163,7 @@ describeCluster('GPU jobs under the built-in controller', (cluster) => {
         .filter(({ spec }) => spec.containers[0].name === 'mps-control-daemon-ctr')
         .map(({ spec, metadata }) => `${spec.nodeName} ${metadata.uid}`)
         .sort();
+    await cluster.kubectl(['delete', 'pod', 'train-2', '-n', 'default', '--ignore-not-found']);
     await kubectl('label nodes --all nvidia.com/mps.capable=true');
     await eventually(async () => expect(await daemons()).toHaveLength(2));
     await expectReady(cluster, POLICY);
