@@ -4,7 +4,7 @@ import { builtInSteps, foundNode, POLICY } from '../support/builtin.ts';
 import { describeCluster, eventually } from '../support/cluster.ts';
 import { healingSteps } from '../support/healing.ts';
 import { expectReady } from '../support/kubelet.ts';
-import { namespace, object, WITH_PROXY } from '../support/objects.ts';
+import { object } from '../support/objects.ts';
 import { nvidiaDriver } from '../support/pools.ts';
 
 const CRD = object(
@@ -15,19 +15,9 @@ const CRD = object(
 
 describeCluster("the built-in controller's ClusterPolicy CRD", (cluster) => {
   const { podOf, restartController } = healingSteps(cluster);
-  const { kubelets, edit, conditionOf } = builtInSteps(cluster);
+  const { kubelets, startBuiltIn, edit, conditionOf } = builtInSteps(cluster);
 
-  beforeAll(async () => {
-    await cluster.put(namespace(), object('v1', 'Node', 'gpu-1'));
-    await cluster.release.install({
-      settings: WITH_PROXY,
-      serve: { replicas: 1 },
-      webhook: { pods: { failurePolicy: 'Fail' } },
-      controller: { operands: 'builtin', replaceIntervalSeconds: 1 },
-    });
-    await cluster.release.start();
-    kubelets.start(cluster);
-  });
+  beforeAll(startBuiltIn);
   afterAll(() => kubelets.stop());
 
   test('makes the CRD, and says that the feature labels are lacking', async () => {

@@ -12,26 +12,26 @@ import {
 import { describeCluster, eventually } from '../support/cluster.ts';
 import { healingSteps } from '../support/healing.ts';
 import { expectReady } from '../support/kubelet.ts';
-import { env, NAMESPACE, namespace, object, PROXY, WITH_PROXY } from '../support/objects.ts';
+import { env, NAMESPACE, namespace, object, PROXY } from '../support/objects.ts';
 import { processEnv } from '../support/offline.ts';
 import { APPS, operatorSet } from '../support/stack.ts';
 import { crashing, running } from '../support/statuses.ts';
 
 describeCluster('the built-in controller', (cluster) => {
   const { podOf, setStatus, restartController, reconciled } = healingSteps(cluster);
-  const { kubelets, kubectl, edit, nodeNamed, conditionOf, restartsAfter, rewriteAsOperator } =
-    builtInSteps(cluster);
+  const {
+    kubelets,
+    startBuiltIn,
+    kubectl,
+    edit,
+    nodeNamed,
+    conditionOf,
+    restartsAfter,
+    rewriteAsOperator,
+  } = builtInSteps(cluster);
 
   beforeAll(async () => {
-    await cluster.put(namespace(), object('v1', 'Node', 'gpu-1'));
-    await cluster.release.install({
-      settings: WITH_PROXY,
-      serve: { replicas: 1 },
-      webhook: { pods: { failurePolicy: 'Fail' } },
-      controller: { operands: 'builtin', replaceIntervalSeconds: 1 },
-    });
-    await cluster.release.start();
-    kubelets.start(cluster);
+    await startBuiltIn();
     await eventually(() => cluster.put(POLICY));
     await eventually(async () => expect(await conditionOf('Ready')).toBeDefined(), 30_000);
   });

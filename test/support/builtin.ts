@@ -3,7 +3,7 @@ import { pathTo } from '../../dev/cluster/objects.ts';
 import { succeeded } from '../../dev/cluster/programs.ts';
 import type { TestCluster } from './cluster.ts';
 import { expectReady, Kubelets } from './kubelet.ts';
-import { NAMESPACE, node, object, policy } from './objects.ts';
+import { NAMESPACE, namespace, node, object, policy, WITH_PROXY } from './objects.ts';
 import { APPS } from './stack.ts';
 
 export const FEATURE = 'feature.node.kubernetes.io/';
@@ -41,6 +41,18 @@ export function builtInSteps(cluster: TestCluster) {
   const kubectl = async (command) =>
     succeeded(await cluster.kubectl([...command.split(' '), '-n', NAMESPACE]));
 
+  async function startBuiltIn() {
+    await cluster.put(namespace(), object('v1', 'Node', 'gpu-1'));
+    await cluster.release.install({
+      settings: WITH_PROXY,
+      serve: { replicas: 1 },
+      webhook: { pods: { failurePolicy: 'Fail' } },
+      controller: { operands: 'builtin', replaceIntervalSeconds: 1 },
+    });
+    await cluster.release.start();
+    kubelets.start(cluster);
+  }
+
   /** What NVIDIA's operator does: it writes a DaemonSet whole, with its own marks and digest. */
   async function rewriteAsOperator(name) {
     const { metadata, spec, ...stored } = await cluster.get(daemonSet(name));
@@ -64,6 +76,7 @@ export function builtInSteps(cluster: TestCluster) {
 
   return {
     kubelets,
+    startBuiltIn,
     kubectl,
     rewriteAsOperator,
     edit: (spec) => cluster.client.merge(pathTo(POLICY), { spec }),

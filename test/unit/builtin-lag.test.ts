@@ -6,24 +6,12 @@ import { OperatorMetrics } from '../../src/app/controller/builtin/operator-metri
 import { builtInReconcilers } from '../../src/app/controller/builtin/reconcilers.ts';
 import { Sandboxes } from '../../src/app/controller/builtin/sandboxes.ts';
 import { poolStatesOf } from '../../src/core/builtin/pool-states.ts';
-import { NAMESPACE, namespace, object, policy } from '../support/objects.ts';
+import { namespace, policy } from '../support/objects.ts';
 import { bareFacts } from '../support/offline.ts';
 import { fleetOf } from '../support/pool-fleet.ts';
 import { ON, WORKLOAD } from '../support/sandboxes.ts';
+import { revision } from '../support/revisions.ts';
 import { APPS, gpuNode, operandSet } from '../support/stack.ts';
-
-const revision = (number, { metadata }) =>
-  object(
-    'apps/v1',
-    'ControllerRevision',
-    `revision-${number}`,
-    { revision: number },
-    {
-      namespace: NAMESPACE,
-      labels: { 'controller-revision-hash': String(number) },
-      ownerReferences: [{ kind: 'DaemonSet', uid: metadata.uid, controller: true }],
-    },
-  );
 
 test('a DaemonSet is adopted once, though our revision shows before our write to it does', async () => {
   const plain = operandSet('toolkit');

@@ -15,6 +15,7 @@ import { OPERAND_ROWS } from '../../src/model/nvidia/operand-table.ts';
 import { operandState, STATE } from '../support/node-states.ts';
 import { NAMESPACE, namespace, object, policy } from '../support/objects.ts';
 import { bareFacts } from '../support/offline.ts';
+import { revision } from '../support/revisions.ts';
 import { APPS, gpuNode, operandSet, operatorSet } from '../support/stack.ts';
 import { ago, running } from '../support/statuses.ts';
 
@@ -119,17 +120,6 @@ describe('from the facts', () => {
 
   test("NVIDIA's DaemonSet is not adopted before its revision is known", () => {
     const theirs = operandSet('toolkit');
-    const revision = object(
-      'apps/v1',
-      'ControllerRevision',
-      'r',
-      { revision: 1 },
-      {
-        namespace: NAMESPACE,
-        labels: { 'controller-revision-hash': '1' },
-        ownerReferences: [{ kind: 'DaemonSet', uid: theirs.metadata.uid, controller: true }],
-      },
-    );
     const toolkitIn = (...objects) => {
       const { objects: all = [], problem } =
         operandsToApply(policy(), bareFacts([gpuNode('a'), theirs, ...objects])).find(
@@ -138,7 +128,7 @@ describe('from the facts', () => {
       return [all.some(({ kind }) => kind === 'DaemonSet'), problem];
     };
     expect(toolkitIn()).toEqual([false, expect.stringContaining('recorded its revision')]);
-    expect(toolkitIn(revision)).toEqual([true, undefined]);
+    expect(toolkitIn(revision(1, theirs))).toEqual([true, undefined]);
   });
 
   test('the plan says what to apply, remove and label', () => {

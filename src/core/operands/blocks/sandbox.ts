@@ -12,17 +12,7 @@ import {
   resourcesOf,
 } from './container.ts';
 import { imageOf } from './images.ts';
-import { script, statusFile, waitUntil } from './scripts.ts';
-import { validatorShell } from './validation.ts';
-import {
-  BOTH_WAYS,
-  CREATED_RUN_NVIDIA,
-  FROM_HOST,
-  HOST_SYS,
-  hostRoot,
-  mirror,
-  VALIDATIONS,
-} from './volumes.ts';
+import { BOTH_WAYS, CREATED_RUN_NVIDIA, HOST_SYS, hostRoot, mirror } from './volumes.ts';
 
 export const READ_CLUSTER_VERSION = allow('clusterversions.config.openshift.io', 'get', 'list');
 
@@ -33,15 +23,6 @@ export const MANAGER_RIGHTS: readonly Rule[] = [
   allow('pods', ...READ),
   allow('pods/eviction', 'create'),
 ];
-
-/** A sandbox device plugin starts a pod of its own, which finds the features of the GPUs. */
-export const PLUGIN_RIGHTS = {
-  inNamespace: [
-    allow('pods', 'create', ...READ, 'delete'),
-    allow('nodefeatures.nfd.k8s-sigs.io', 'create', ...READ, 'update'),
-  ],
-  inCluster: [READ_CLUSTER_VERSION, allow(['nodes', 'pods'], 'get')],
-};
 
 /**
  * A manager takes the GPUs from their users when it starts. So it must not start on a node where we
@@ -80,22 +61,3 @@ export const freeGpus = (spec: Field, id: 'vfioManager' | 'vgpuManager'): Contai
   securityContext: PRIVILEGED,
   mounts: [mirror(CREATED_RUN_NVIDIA, BOTH_WAYS), hostRoot(spec), mirror(HOST_SYS)],
 });
-
-const WORKLOAD_OF = { 'vfio-pci': 'vm-passthrough', 'vgpu-devices': 'vm-vgpu' };
-
-/** Waits until the sandbox validator has passed a test, if the node's workload needs that test. */
-export function waitForDevices(spec: Field, test: keyof typeof WORKLOAD_OF): Container {
-  const workload = statusFile('workload-type');
-  return {
-    ...validatorShell(spec, `${test}-validation`),
-    args: [
-      script(
-        waitUntil(`[ -f ${workload} ]`, "the validator to name the node's workload"),
-        `[ "$(cat ${workload})" = ${WORKLOAD_OF[test]} ] || exit 0`,
-        waitUntil(`[ -f ${statusFile(`${test}-ready`)} ]`, `${test} to be validated`),
-      ),
-    ],
-    env: { NVIDIA_VISIBLE_DEVICES: 'void' },
-    mounts: [mirror(VALIDATIONS, FROM_HOST)],
-  };
-}
