@@ -33,9 +33,9 @@ async function manifest(name: string, reference: string) {
 export const releasedImage = async () =>
   `${registry}/gpu-gate@${(await manifest('gpu-gate', version)).digest}`;
 
+const MANUAL = readFileSync(projectPath('docs/releasing.md'), 'utf8');
 /** The commands of the manual, for this registry. */
-const VERIFY = /^## Verifying a release$.*?```sh\n(.*?)\n```/ms
-  .exec(readFileSync(projectPath('docs/releasing.md'), 'utf8'))![1]
+const VERIFY = (/^## Verifying a release$.*?```sh\n(.*?)\n```/ms.exec(MANUAL)?.[1] ?? '')
   .replaceAll('\\\n', '')
   .replaceAll('registry.example.com/platform', registry)
   .replace('oras pull', 'oras pull --plain-http')
