@@ -45,7 +45,8 @@ const LASTING: [alert: string, minutes: number, metric: string, labels: object][
 ];
 
 function lastingCases([name, minutes, metric, labels]: (typeof LASTING)[number]) {
-  const { severity: _, ...kept } = labels as Record<string, string>;
+  // An alert has a severity of its own.
+  const kept = Object.fromEntries(Object.entries(labels).filter(([key]) => key !== 'severity'));
   const fires = [alert(name, kept)];
   return {
     [`${name} fires, lasts through a change of the leader, and ends`]: {

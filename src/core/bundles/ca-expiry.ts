@@ -69,12 +69,12 @@ export function nextCaExpiries(
     const own = bundle.flatMap((source) =>
       privateOnes(source, subjectsOf(publicRoots)).map((ca) => ({ layer: source.layer, ca })),
     );
-    for (const namesakes of groupedBy(own, ({ ca }) => ca.subject).values())
-      for (const { layer, ca } of namesakes) {
-        if (namesakes.some((other) => succeeds(other.ca, ca, now))) continue;
-        if (endOf(ca) < (earliest.get(layer)?.expiry ?? Infinity))
-          earliest.set(layer, { layer, subject: commonName(ca), expiry: endOf(ca) });
-      }
+    const unrenewed = [...groupedBy(own, ({ ca }) => ca.subject).values()].flatMap((namesakes) =>
+      namesakes.filter(({ ca }) => !namesakes.some((other) => succeeds(other.ca, ca, now))),
+    );
+    for (const { layer, ca } of unrenewed)
+      if (endOf(ca) < (earliest.get(layer)?.expiry ?? Infinity))
+        earliest.set(layer, { layer, subject: commonName(ca), expiry: endOf(ca) });
   }
   return [...earliest.values()];
 }

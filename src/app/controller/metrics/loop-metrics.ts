@@ -34,7 +34,7 @@ export class LoopMetrics {
       name: 'gpugate_problems',
       help: 'Problems that the leading controller is reporting as Warning Events, by loop.',
     });
-    const running: Gauge<'loop'> = new Gauge({
+    const running = new Gauge<'loop'>({
       ...ofLoop,
       name: 'gpugate_reconcile_running_seconds',
       help: "Time since the loop's current reconcile began, or 0 between reconciles.",
@@ -44,7 +44,7 @@ export class LoopMetrics {
         for (const [loop, at = now] of this.#startedAt) running.set({ loop }, (now - at) / 1000);
       },
     });
-    const events: Gauge<'loop' | 'reason'> = new Gauge({
+    const events = new Gauge<'loop' | 'reason'>({
       name: 'gpugate_reported_events',
       help: 'Events that the leading controller is reporting now, by loop and reason.',
       labelNames: ['loop', 'reason'],
