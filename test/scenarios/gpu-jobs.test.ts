@@ -32,7 +32,7 @@ function job(name, nodeName, spec = {}, resources: object = { limits: { 'nvidia.
 }
 
 describeCluster('GPU jobs under the built-in controller', (cluster) => {
-  const { podOf, setStatus } = healingSteps(cluster);
+  const { podOf, setStatus, reconciled } = healingSteps(cluster);
   const { kubelets, kubectl, edit, nodeNamed, conditionOf, restartsAfter, rewriteAsOperator } =
     builtInSteps(cluster);
   const driverWatch = new DriverWatch();
@@ -97,6 +97,23 @@ describeCluster('GPU jobs under the built-in controller', (cluster) => {
     await restartsAfter(() => edit(driverAt('580.2.2')));
     expect(await runningJobs()).toEqual(['nic']);
     await cluster.remove(job('nic', 'gpu-1'));
+  });
+
+  test('the emergency switch holds an upgrade back', async () => {
+    await cluster.put(...jobs);
+    await kubectl('label namespace gpu-operator gpugate.dev/disabled=true');
+    await reconciled('rollout');
+    await edit(driverAt('580.2.3'));
+    await driverSays('its outdated pod to be replaced');
+    await reconciled('rollout');
+    for (const name of ['gpu-1', 'gpu-2'])
+      expect((await nodeNamed(name)).metadata.labels[UPGRADE_STATE] ?? '').not.toMatch(/required/);
+    expect(await runningJobs()).toEqual(['train-1', 'train-2']);
+    expect((await cluster.events()).map(({ reason }) => reason)).toContain('RolloutPaused');
+
+    expect(
+      await restartsAfter(() => kubectl('label namespace gpu-operator gpugate.dev/disabled-')),
+    ).toContain('driver gpu-1');
   });
 
   test('a changed OS label leaves the driver to the upgrade policy', async () => {

@@ -4,7 +4,8 @@ import { dryRun } from '../../io/client/dry-run.ts';
 import { askingForEcho, echoedStamp } from '../../model/api/echo.ts';
 import { DISABLED_LABEL, SETTINGS_CONFIG_MAP, STATUS_CONFIG_MAP } from '../../model/api/names.ts';
 import { CANARY_KEY, CANARY_OK } from '../../model/api/status.ts';
-import { findConfigMap, sole } from '../../model/facts/facts.ts';
+import { isDisabled } from '../../model/facts/emergency-switch.ts';
+import { findConfigMap } from '../../model/facts/facts.ts';
 import type { ControllerMetrics } from './metrics.ts';
 import { defineReconciler, type Reconciler } from './reconciler.ts';
 import { StateMap } from './state-map.ts';
@@ -78,8 +79,7 @@ export function canaryReconciler(client: KubeClient, metrics: ControllerMetrics)
     alsoReads: ['configMaps'],
     async reconcile(facts) {
       const { namespace } = facts;
-      const isOff = sole(facts.namespaces)?.metadata.labels?.[DISABLED_LABEL] === 'true';
-      const message = isOff
+      const message = isDisabled(facts)
         ? `gpu-gate is switched off by the label ${DISABLED_LABEL} on namespace ${namespace}.`
         : await probe(namespace);
       if (message === undefined) return { events: [], againMs: RETRY_MS };

@@ -14,7 +14,9 @@ import { type DrainStep, planDrainStep, selectorFor } from '../../../core/builti
 import { targetOf } from '../../../core/builtin/upgrades.ts';
 import type { Rendered } from '../../../core/operands/render.ts';
 import { ApiError, type KubeClient } from '../../../io/client/client.ts';
+import { DISABLED_LABEL } from '../../../model/api/names.ts';
 import type { NvidiaResource } from '../../../model/api/nvidia.ts';
+import { isDisabled } from '../../../model/facts/emergency-switch.ts';
 import type { Facts } from '../../../model/facts/facts.ts';
 import {
   failureOf,
@@ -33,7 +35,7 @@ import { OwnerWait } from './owner-wait.ts';
 
 export const SETTLE_INTERVALS = 3;
 export const JOB_CHECK_INTERVALS = 3;
-const KINDS = [...ACTIVE_POLICY_KINDS, ...STACK_KINDS, 'nvidiaDrivers'] as const;
+const KINDS = [...ACTIVE_POLICY_KINDS, ...STACK_KINDS, 'nvidiaDrivers', 'namespaces'] as const;
 type Kind = (typeof KINDS)[number];
 
 export interface RolloutOptions {
@@ -70,6 +72,8 @@ export class Rollout implements Reconciler<Kind> {
     const { intervalMs, appliedFor } = this.#options;
     const { policy, standDownReason } = activePolicyOf(facts);
     if (standDownReason) return { events: [] };
+    // A new driver would get no proxy, and could leave its node without GPUs.
+    if (isDisabled(facts)) return { events: policy ? [pausedEvent(policy)] : [] };
     const operands = policy ? appliedFor(policy, facts) : [];
     if (!operands) return { events: [], againMs: intervalMs };
 
@@ -169,6 +173,12 @@ export class Rollout implements Reconciler<Kind> {
     return events;
   }
 }
+
+const pausedEvent = (about: NvidiaResource): EventSpec => ({
+  about,
+  reason: 'RolloutPaused',
+  message: `gpu-gate is switched off by the namespace's label ${DISABLED_LABEL}. Until you remove that label, it evicts no pod, and driver upgrades wait.`,
+});
 
 const keptEvent = (pod: Pod): EventSpec => ({
   about: pod,

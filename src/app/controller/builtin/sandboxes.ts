@@ -11,6 +11,7 @@ import {
 } from '../../../core/builtin/sandbox/sandbox-plan.ts';
 import { builtInStack, STACK_KINDS } from '../../../core/builtin/stack.ts';
 import type { Rendered } from '../../../core/operands/render.ts';
+import { isDisabled } from '../../../model/facts/emergency-switch.ts';
 import { type Facts, findDaemonSet } from '../../../model/facts/facts.ts';
 import { podNames } from '../../../model/nvidia/gpu-jobs.ts';
 import type { EventSpec } from '../events.ts';
@@ -21,7 +22,7 @@ import { IdleNodes } from './idle-nodes.ts';
 import { OwnerWait } from './owner-wait.ts';
 import { JOB_CHECK_INTERVALS, type RolloutOptions, SETTLE_INTERVALS } from './rollout.ts';
 
-const KINDS = [...ACTIVE_POLICY_KINDS, ...STACK_KINDS, 'nvidiaDrivers'] as const;
+const KINDS = [...ACTIVE_POLICY_KINDS, ...STACK_KINDS, 'nvidiaDrivers', 'namespaces'] as const;
 type Kind = (typeof KINDS)[number];
 
 const NEW_NODES_AT_A_TIME = 400;
@@ -77,7 +78,7 @@ export class Sandboxes implements Reconciler<Kind> {
   readonly reconcile = async (facts: Facts<Kind>): Promise<ReconcileResult> => {
     const { intervalMs, appliedFor, nodes } = this.#options;
     const { policy, standDownReason } = activePolicyOf(facts);
-    if (standDownReason) return { events: [] };
+    if (standDownReason || isDisabled(facts)) return { events: [] };
     const operands = policy ? appliedFor(policy, facts) : [];
     if (!operands || !areInFacts(operands, facts)) return { events: [], againMs: intervalMs };
 

@@ -1,7 +1,8 @@
 import { Gauge, type Registry } from 'prom-client';
 import { ACTIVE_POLICY_KINDS, activePolicyOf } from '../../../core/builtin/active-policy.ts';
 import { DISABLED_LABEL } from '../../../model/api/names.ts';
-import { type Facts, sole } from '../../../model/facts/facts.ts';
+import { isDisabled } from '../../../model/facts/emergency-switch.ts';
+import type { Facts } from '../../../model/facts/facts.ts';
 import {
   GPU_NODE_KINDS,
   type GpuNodeSurvey,
@@ -91,8 +92,6 @@ export function measureCluster(
   gauge(
     ['gpugate_switched_off', 'served_namespace'],
     `1 while the label ${DISABLED_LABEL} switches gpu-gate off, else 0.`,
-    ({ namespace, namespaces }) => [
-      [namespace, Number(sole(namespaces)?.metadata.labels?.[DISABLED_LABEL] === 'true')],
-    ],
+    (facts) => [[facts.namespace, Number(isDisabled(facts))]],
   );
 }
