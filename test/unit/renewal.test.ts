@@ -1,9 +1,19 @@
 import { expect, test } from 'vitest';
+import { planCleanup } from '../../src/core/cleanup/cleanup-plan.ts';
+import { remnantOf } from '../../src/core/cleanup/remnant.ts';
 import { driversAmong } from '../../src/core/healing/renewal/drivers.ts';
 import { planRenewals } from '../../src/core/healing/renewal/plan.ts';
 import { live } from '../support/healing-plans.ts';
 import { daemonSet, operandPodReader } from '../support/healing.ts';
-import { NAMESPACE, node, object, operandPod, policy, WITH_PROXY } from '../support/objects.ts';
+import {
+  configMap,
+  NAMESPACE,
+  node,
+  object,
+  operandPod,
+  policy,
+  WITH_PROXY,
+} from '../support/objects.ts';
 import { factsOf } from '../support/offline.ts';
 import { ago, initialising, running } from '../support/statuses.ts';
 
@@ -40,7 +50,7 @@ function plan(options: any = {}) {
   const facts = factsOf(
     [
       first,
-      node('ubuntu', { name: 'gpu-2', labels: { [STATE]: 'upgrade-done' } }),
+      node('ubuntu', { name: 'gpu-2', labels: { [STATE]: 'upgrade-done' }, ...options.second }),
       owner,
       object(
         'apps/v1',
@@ -137,11 +147,30 @@ test.for<[object, string | undefined, string | undefined]>([
   ],
   [{ state: 'pod-deletion-required', settings: {} }, undefined, 'withdrawn'],
   [{ state: 'upgrade-failed' }, undefined, 'failed'],
+  // If the node had to queue, NVIDIA's operator would restart its driver under running jobs.
+  [{ second: { spec: { unschedulable: true } } }, undefined, undefined],
+  [
+    { state: 'upgrade-required', second: { labels: { [STATE]: WAITING } } },
+    'upgrade-done',
+    undefined,
+  ],
 ])('with %j, an open request is withdrawn', ([options, state, recorded]) => {
   const [{ revision, edit }, ...others] = plan({ ...OPEN, ...options }).steps;
   expect([revision, edit.labels?.[STATE], others]).toEqual(['r1', state, []]);
   expect(edit.annotations).toHaveProperty([REQUEST], undefined);
   expect(JSON.parse(edit.annotations?.[RECORD] ?? '{}').state).toBe(recorded);
+});
+
+test('an upgrade that has begun goes on, even if another node becomes unavailable', () => {
+  const second = { spec: { unschedulable: true } };
+  expect(plan({ ...OPEN, state: WAITING, second }).steps).toEqual([]);
+});
+
+test('a renewal that worked does not count as failed when the same settings return later', () => {
+  const requested = record('requested', { pod: 'old' });
+  const recordAfter = (options) => JSON.parse(plan(options).steps[0].edit.annotations?.[RECORD]);
+  expect(plan({ record: recordAfter({ record: requested, settings: {} }) }).due).toBe(BOTH);
+  expect(plan({ record: recordAfter({ record: requested }) }).outlook?.hold).toContain('stale too');
 });
 
 test('a withdrawal does not cancel the upgrade to a newer template', () => {
@@ -161,4 +190,15 @@ test('the record is removed when the driver has been current for a long time', (
   expect(plan({ record: TWICE, settings: {} }).steps).toEqual([]);
   const [{ edit }] = plan({ record: TWICE, settings: {}, steady: 13 * HOUR }).steps;
   expect(edit).toStrictEqual({ annotations: { [RECORD]: undefined } });
+});
+
+test('after an uninstall, cleanup takes the mark off a driver that still mounts the bundle', () => {
+  const bundle = configMap('gpu-gate-ca', {});
+  bundle.metadata.labels = { 'app.kubernetes.io/managed-by': 'gpu-gate' };
+  const pod = operandPod(DRIVER, { name: 'nvidia-driver-ctr' });
+  pod.metadata.labels = { app: DRIVER, 'controller-revision-hash': 'r1-renew' };
+  pod.spec.volumes = [{ name: 'ca', configMap: { name: 'gpu-gate-ca' } }];
+  const { waits, unmarked } = planCleanup([bundle, pod].map(remnantOf));
+  expect(waits).toHaveLength(1);
+  expect(unmarked).toMatchObject([{ object: { kind: 'Pod' }, revision: 'r1' }]);
 });

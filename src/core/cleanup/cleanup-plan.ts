@@ -6,6 +6,8 @@ import { REQUEST_ANNOTATION } from '../../model/nvidia/upgrade-state.ts';
 import type { Keys, Remnant } from './remnant.ts';
 
 export interface CleanupPlan {
+  /** The drivers that are marked for a renewal. Their new pods would get no proxy or CA now. */
+  unmarked: { object: KubeObject; revision: string }[];
   deletions: KubeObject[];
   /** The labels and annotations to take off objects that stay. */
   edits: (Keys & { object: KubeObject })[];
@@ -88,7 +90,10 @@ export function planCleanup(remnants: readonly Remnant[]): CleanupPlan {
     (each) => each.object.kind === 'DaemonSet' && each.hasOurTemplate,
   );
 
-  const plan: CleanupPlan = { deletions: [], edits: [], waits: [] };
+  const unmarked = remnants.flatMap(({ object, revision }) =>
+    revision ? { object, revision } : [],
+  );
+  const plan: CleanupPlan = { unmarked, deletions: [], edits: [], waits: [] };
   for (const remnant of remnants) {
     const { object, nodeName, references, selects } = remnant;
     if (remnant.isOurs) {

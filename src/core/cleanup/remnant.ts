@@ -1,8 +1,9 @@
 // What `cleanup` remembers of an object. It reads every pod of the cluster, so it keeps little.
 import { Field } from '../../base/data/field.ts';
-import type { KubeObject } from '../../base/kubernetes/kubernetes.ts';
+import type { KubeObject, Pod } from '../../base/kubernetes/kubernetes.ts';
 import { CONTROLLER_NAME, MANAGED_LABELS } from '../../model/api/names.ts';
-import { TEMPLATE_ANNOTATION } from '../../model/facts/revisions.ts';
+import { revisionBeforeMark, TEMPLATE_ANNOTATION } from '../../model/facts/revisions.ts';
+import { identifyOperand } from '../../model/nvidia/operand.ts';
 
 export interface Keys {
   labels: string[];
@@ -21,6 +22,8 @@ export interface Remnant {
   /** Whether it is a DaemonSet or a revision with a template of the built-in controller. */
   hasOurTemplate: boolean;
   isCordoned: boolean;
+  /** For a driver whose renewal we have requested: the revision label that it had before. */
+  revision?: string;
   nodeName: string;
   /** The ConfigMaps and Secrets that its pods need, each as `KIND NAME`. */
   references: string[];
@@ -112,6 +115,10 @@ export function remnantOf(whole: KubeObject): Remnant {
     isOurs: isOurs(whole, root),
     hasOurTemplate: TEMPLATE_ANNOTATION in template.get('metadata.annotations').textMap,
     isCordoned: root.get('spec.unschedulable').isOn,
+    revision:
+      kind === 'Pod' && identifyOperand(whole as Pod) === 'driver'
+        ? revisionBeforeMark(whole as Pod)
+        : undefined,
     nodeName: spec.get('nodeName').text,
     references: referencesOf(spec),
     selects: selectsOf(spec),

@@ -45,9 +45,13 @@ export const renewalRevision = (pod: Pod): string => `${revisionOf(pod) ?? ''}${
 export const isMarkedForRenewal = (pod: Pod): boolean =>
   revisionOf(pod)?.endsWith(RENEWAL_MARK) ?? false;
 
+/** Undefined if the pod is not marked. */
+export const revisionBeforeMark = (pod: Pod): string | undefined =>
+  isMarkedForRenewal(pod) ? revisionOf(pod)?.slice(0, -RENEWAL_MARK.length) : undefined;
+
 export function withoutRenewalMark(pod: Pod): Pod {
-  if (!isMarkedForRenewal(pod)) return pod;
-  const revision = revisionOf(pod)?.slice(0, -RENEWAL_MARK.length) ?? '';
+  const revision = revisionBeforeMark(pod);
+  if (revision === undefined) return pod;
   const labels = { ...pod.metadata.labels, [HASH_LABEL]: revision };
   return { ...pod, metadata: { ...pod.metadata, labels } };
 }

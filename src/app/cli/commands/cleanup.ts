@@ -7,6 +7,7 @@ import { type Remnant, remnantOf } from '../../../core/cleanup/remnant.ts';
 import { type Connection, ignoring, KubeClient } from '../../../io/client/client.ts';
 import { list } from '../../../io/client/list.ts';
 import * as names from '../../../model/api/names.ts';
+import { HASH_LABEL } from '../../../model/facts/revisions.ts';
 import { OPERAND_KINDS } from '../../controller/builtin/inventory.ts';
 
 export interface CleanupFlags extends Connection {
@@ -57,9 +58,16 @@ async function refuseIfInstalled(client: KubeClient): Promise<void> {
 const removing = (keys: readonly string[]): object =>
   Object.fromEntries(keys.map((key) => [key, null]));
 
-async function carryOut(client: KubeClient, { deletions, edits }: CleanupPlan): Promise<void> {
+async function carryOut(
+  client: KubeClient,
+  { unmarked, deletions, edits }: CleanupPlan,
+): Promise<void> {
   // The uid keeps a write from reaching an object that was created again meanwhile.
   const writes = [
+    ...unmarked.map(({ object, revision }) => {
+      const metadata = { uid: object.metadata.uid, labels: { [HASH_LABEL]: revision } };
+      return { object, send: () => client.merge(pathTo(object), { metadata }) };
+    }),
     ...edits.map(({ object, labels, annotations }) => {
       const { uid } = object.metadata;
       const metadata = { uid, labels: removing(labels), annotations: removing(annotations) };

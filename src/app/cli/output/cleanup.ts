@@ -10,7 +10,8 @@ const fullName = ({ kind, metadata: { namespace, name = '' } }: KubeObject): str
 const section = (title: string, lines: readonly string[]): string[] =>
   lines.length > 0 ? [title, ...lines.map((line) => `  ${printable(line)}`), ''] : [];
 
-export function cleanupView({ deletions, edits, waits }: CleanupPlan, isDryRun = false): Printout {
+export function cleanupView(plan: CleanupPlan, isDryRun = false): Printout {
+  const { unmarked, deletions, edits, waits } = plan;
   const [deleted, removed] = isDryRun ? ['Would delete', 'Would remove'] : ['Deleted', 'Removed'];
   const edited = [...groupedBy(edits, ({ object }) => object.kind)].map(([kind, group]) => {
     const keys = new Set(group.flatMap(({ labels, annotations }) => [...labels, ...annotations]));
@@ -23,6 +24,10 @@ export function cleanupView({ deletions, edits, waits }: CleanupPlan, isDryRun =
   const verdict = isDryRun ? 'No pod needs anything of gpu-gate.' : 'The cleanup is complete.';
   return {
     output: [
+      ...section(
+        `${removed} the request to renew these drivers:`,
+        unmarked.map(({ object }) => fullName(object)),
+      ),
       ...section(`${deleted}:`, deletions.map(fullName)),
       ...section(`${removed} these labels and annotations:`, edited),
       ...section('These objects still need something of gpu-gate, so that part stays:', waiting),

@@ -2,7 +2,6 @@
 import { Field } from '../../../base/data/field.ts';
 import { barringTaint } from '../../../base/kubernetes/daemon-taints.ts';
 import { isReady } from '../../../base/kubernetes/pod-status.ts';
-import { countOrShare } from '../../../base/kubernetes/share.ts';
 import { RENEWAL_ANNOTATION } from '../../../model/api/names.ts';
 import { isOurs } from '../../../model/facts/revisions.ts';
 import { isChangingMig } from '../../../model/health/driver-safety.ts';
@@ -11,7 +10,6 @@ import {
   isMidUpgrade,
   REQUEST_ANNOTATION,
   SKIP_UPGRADE_LABEL,
-  stateOf,
   UPGRADE_STATE_LABEL,
 } from '../../../model/nvidia/upgrade-state.ts';
 import type { Driver } from './drivers.ts';
@@ -59,46 +57,4 @@ export function earlierFailure(driver: Driver): string | undefined {
   return renewal?.state === 'failed' && renewal.goal === subject.missed
     ? `the upgrade that was to renew the driver has failed. ${retry}`
     : undefined;
-}
-
-export interface Room {
-  /** Whether the upgrade policy would start the upgrade of this driver at once. */
-  admits: (driver: Driver) => boolean;
-  /** Why waiting will not make room. */
-  blockage?: string;
-}
-
-/**
- * We ask only when the upgrade can start. NVIDIA's controller forgets the request of a node that
- * must queue, and would then restart its driver without waiting for its jobs.
- *
- * @param withoutPod the number of nodes that are being upgraded and have no driver pod right now
- */
-export function roomIn(inPool: readonly Driver[], withoutPod: number): Room {
-  const policy = inPool[0]?.pool?.upgradePolicy ?? new Field(undefined);
-  const failed = inPool.find(({ node }) => stateOf(node) === 'failed');
-  if (failed)
-    return {
-      admits: () => false,
-      blockage: `the driver upgrade of node ${failed.subject.nodeName} has failed`,
-    };
-  const isUnavailable = ({ node }: Driver): boolean =>
-    isNotReady(node) || node.spec?.unschedulable === true;
-  const isSkipped = ({ node }: Driver): boolean =>
-    labelOf(node, SKIP_UPGRADE_LABEL) === 'true' && stateOf(node) === 'requested';
-  const isBusy = (each: Driver): boolean =>
-    each.isMarked || (isMidUpgrade(each.node) && !isSkipped(each));
-  const busy = inPool.filter(isBusy).length + withoutPod;
-  const unavailable = inPool.filter((each) => isBusy(each) || isUnavailable(each)).length;
-  const parallel = policy.get('maxParallelUpgrades').number ?? 1;
-  const most = countOrShare(policy.get('maxUnavailable').value ?? '25%', inPool.length) ?? 1;
-  const isFull = unavailable + withoutPod >= most;
-  return {
-    // A node that is cordoned already does not count against `maxUnavailable` a second time.
-    admits: (driver) => (parallel === 0 || busy < parallel) && (!isFull || isUnavailable(driver)),
-    blockage:
-      isFull && busy === 0
-        ? 'as many nodes are unavailable as maxUnavailable of the upgrade policy allows'
-        : undefined,
-  };
 }

@@ -1,22 +1,12 @@
 // Plans which stale drivers are sent through the upgrade policy, and which requests are withdrawn.
-import { groupedBy } from '../../../base/data/groups.ts';
 import type { Pod } from '../../../base/kubernetes/kubernetes.ts';
 import { isReady, isTerminating } from '../../../base/kubernetes/pod-status.ts';
-import { listed } from '../../../model/facts/facts.ts';
-import { OWNER_LABEL } from '../../../model/nvidia/driver-pool.ts';
-import { labelOf } from '../../../model/nvidia/node.ts';
 import { hasLeftQueue, stateOf } from '../../../model/nvidia/upgrade-state.ts';
 import { REST_INTERVALS } from '../pacing.ts';
 import type { Driver, RenewalFacts } from './drivers.ts';
-import {
-  earlierFailure,
-  holdByNode,
-  holdByUpgradePolicy,
-  isStaleAgain,
-  type Room,
-  roomIn,
-} from './holds.ts';
-import { close, type RenewalStep, request, rewrite, withdraw } from './steps.ts';
+import { earlierFailure, holdByNode, holdByUpgradePolicy, isStaleAgain } from './holds.ts';
+import { type Room, roomByPool } from './room.ts';
+import { close, isNvidias, type RenewalStep, request, rewrite, withdraw } from './steps.ts';
 
 /** A CA is renewed in two steps. After that many upgrades, a node waits for the settings to rest. */
 const QUICK_RENEWALS = 2;
@@ -51,23 +41,35 @@ export interface RenewalPlan {
 const steadyFor = (driver: Driver, input: RenewalInput, now: number): number =>
   now - Math.max(input.steadySince(driver), Date.parse(driver.renewal?.at ?? '') || 0);
 
-function reasonToWithdraw(driver: Driver, input: RenewalInput): string | undefined {
+function reasonToWithdraw(
+  driver: Driver,
+  input: RenewalInput,
+  room: Room | undefined,
+): string | undefined {
   const { subject, node } = driver;
   if (!input.isOn) return 'controller.renewDrivers is off';
   if (!subject.missed) return 'the pod is no longer stale';
   // Without our mark the old driver counts as current, so the node returns to service.
   if (stateOf(node) === 'failed') return 'the upgrade has failed';
   if (!hasLeftQueue(node) && !isReady(subject.pod)) return 'the driver is no longer ready';
+  // If the node had to queue, NVIDIA's operator would later restart its driver under running jobs.
+  if (isNvidias(driver) && !hasLeftQueue(node) && !room?.stillAdmits(driver))
+    return 'the limits of the upgrade policy no longer let the upgrade start at once';
   return holdByUpgradePolicy(driver, input.lacksReference) ?? input.obstacleOf(driver);
 }
 
 /** The step for a node that has a request, or the record of one. */
-function followUp(driver: Driver, input: RenewalInput, now: number): RenewalStep | undefined {
+function followUp(
+  driver: Driver,
+  input: RenewalInput,
+  room: Room | undefined,
+  now: number,
+): RenewalStep | undefined {
   const { subject, renewal, isMarked } = driver;
   const isOpen = renewal?.state === 'requested';
   const isAboutPod = renewal?.pod === subject.pod.metadata.uid;
   if (isMarked) {
-    const reason = reasonToWithdraw(driver, input);
+    const reason = reasonToWithdraw(driver, input, room);
     if (reason) return withdraw(driver, reason);
     // A controller can stop between the write to the pod and the write to the node.
     if (!isOpen || !isAboutPod) return request(driver, now);
@@ -79,20 +81,6 @@ function followUp(driver: Driver, input: RenewalInput, now: number): RenewalStep
   if (isOpen) return isAboutPod ? withdraw(driver) : close(driver, renewal);
   const isOver = !subject.missed && steadyFor(driver, input, now) > REST_MS;
   return isOver ? rewrite(driver, undefined) : undefined;
-}
-
-function roomByPool(drivers: readonly Driver[], facts: RenewalFacts): Map<Driver['pool'], Room> {
-  const served = new Set(drivers.map(({ node }) => node));
-  const between = listed(facts.nodes).filter((node) => hasLeftQueue(node) && !served.has(node));
-  return new Map(
-    [...groupedBy(drivers, ({ pool }) => pool)].map(([pool, inPool]) => {
-      // Before v26.7, NVIDIA's operator gave no owner label. Such a node counts in every pool.
-      const withoutPod = between.filter(
-        (node) => (labelOf(node, OWNER_LABEL) ?? pool?.name) === pool?.name,
-      );
-      return [pool, roomIn(inPool, withoutPod.length)];
-    }),
-  );
 }
 
 function outlookOf(driver: Driver, input: RenewalInput, now: number): Outlook {
@@ -133,14 +121,17 @@ export function planRenewals(
   now: number,
 ): RenewalPlan {
   const live = drivers.filter(({ subject }) => !isTerminating(subject.pod));
-  const steps = live.flatMap((driver) => followUp(driver, input, now) ?? []);
+  const rooms = input.isOn ? roomByPool(drivers, facts) : undefined;
+  const steps = live.flatMap(
+    (driver) => followUp(driver, input, rooms?.get(driver.pool), now) ?? [],
+  );
   const plan: RenewalPlan = { steps, due: [], outlooks: new Map() };
-  if (!input.isOn) return plan;
+  if (!rooms) return plan;
 
-  const rooms = roomByPool(drivers, facts);
   // The same fault would probably hit each further node.
-  const warning = live.find(isStaleAgain)?.subject.nodeName;
-  const halt = warning && `the driver of node ${warning} was renewed, but its new pod is stale too`;
+  const failedOn = live.find(isStaleAgain)?.subject.nodeName;
+  const halt =
+    failedOn && `the driver of node ${failedOn} was renewed, but its new pod is stale too`;
   for (const driver of live.filter(({ subject }) => subject.missed)) {
     const own = outlookOf(driver, input, now);
     const room = rooms.get(driver.pool);

@@ -10,7 +10,7 @@ export interface Renewal {
   state: 'requested' | 'replaced' | 'withdrawn' | 'failed';
   /** The uid of the stale pod. */
   pod: string;
-  /** The stamp that the new pod should get. */
+  /** The stamp that the new pod should get. Empty once the new pod no longer lacks that stamp. */
   goal: string;
   at: string;
   /** How many upgrades the node has had since its settings were last steady for a long time. */

@@ -4,12 +4,7 @@
 // restarts only a pod whose revision label differs from that of its DaemonSet. So we mark that label
 // too. The built-in controller needs only the mark.
 import type { NodeEdit } from '../../../base/kubernetes/node-edit.ts';
-import {
-  isOurs,
-  renewalRevision,
-  revisionOf,
-  withoutRenewalMark,
-} from '../../../model/facts/revisions.ts';
+import { isOurs, renewalRevision, revisionBeforeMark } from '../../../model/facts/revisions.ts';
 import {
   cancelNvidiaUpgrade,
   hasLeftQueue,
@@ -28,7 +23,8 @@ export interface RenewalStep {
   withdrawal?: string;
 }
 
-const isNvidias = ({ daemonSet }: Driver): boolean => daemonSet !== undefined && !isOurs(daemonSet);
+export const isNvidias = ({ daemonSet }: Driver): boolean =>
+  daemonSet !== undefined && !isOurs(daemonSet);
 
 export function request(driver: Driver, now: number): RenewalStep {
   const { pod, missed = '' } = driver.subject;
@@ -68,16 +64,17 @@ function afterWithdrawal({ renewal, node }: Driver): Renewal | undefined {
 
 export const withdraw = (driver: Driver, withdrawal?: string): RenewalStep => ({
   driver,
-  revision: driver.isMarked ? revisionOf(withoutRenewalMark(driver.subject.pod)) : undefined,
+  revision: revisionBeforeMark(driver.subject.pod),
   edit: ending(driver, afterWithdrawal(driver)),
   withdrawal,
 });
 
 /** For a node whose stale pod has been replaced, by the upgrade or by someone else. */
-export const close = (driver: Driver, renewal: Renewal): RenewalStep => ({
-  driver,
-  edit: ending(driver, { ...renewal, state: 'replaced' }),
-});
+export function close(driver: Driver, renewal: Renewal): RenewalStep {
+  // If the goal stayed after a success, a later return to these settings would look like a failure.
+  const goal = driver.subject.missed === renewal.goal ? renewal.goal : '';
+  return { driver, edit: ending(driver, { ...renewal, state: 'replaced', goal }) };
+}
 
 export const rewrite = (driver: Driver, renewal: Renewal | undefined): RenewalStep => ({
   driver,
