@@ -55,6 +55,7 @@ async function reportAfter(before: State, after: State, options: any = {}) {
   };
   const [then, created] = [factsIn(before), operandPod(app, { name: CONTAINERS[app] })];
   const admitted = admit(live(created, running, 'a'), then).pod;
+  admitted.spec.containers[0].env?.push(...(options.laterEnv ?? []));
   const facts = factsIn(after, live(admitted, status, 'a', { creationTimestamp: ago(age) }));
   const remembered = options.hasNoRecord ? {} : withCurrentVersions({}, then, Date.now() - 120_000);
   const versions = withCurrentVersions(remembered, facts, Date.now() - 30_000);
@@ -143,6 +144,11 @@ describe('what changed', () => {
       [{}, site({ resources: { requests: { memory: '2Gi' } } })],
       'The memory request changed from 1Gi to 2Gi [PolicyOverride/site].',
     ],
+    [
+      [...withPassword, site({ resources: { requests: { memory: '1Gi' } }, env: [{ name: 'A' }] })],
+      [...withPassword, site({ env: [{ name: 'A' }] })],
+      'The settings no longer set requests or limits.',
+    ],
     [[{}], [{}, labelling('1')], 'The patch of PolicyOverride/site is missing.'],
     [[{}, labelling('1')], [{}, labelling('2')], 'The patch of PolicyOverride/site changed.'],
     [[{}, labelling('1')], [{}], 'The patch of PolicyOverride/site no longer applies.'],
@@ -155,6 +161,15 @@ describe('what changed', () => {
   test("the stamp finds the old password, even if the pod's age points to the new one", async () => {
     const { sentences } = await reportAfter(withPassword, [FROM_SECRET, rotated], { age: 0 });
     expect(sentences).toEqual([newPassword]);
+  });
+
+  test("after a rotation, another webhook's variables are not reported as changes", async () => {
+    const settings = { ...FROM_SECRET, env: [{ name: 'A', value: '1' }] };
+    const laterEnv = [{ name: 'KUBERNETES_PORT', value: 'tcp://api.example.com:443' }];
+    const report = await reportAfter([settings, withPassword[1]], [settings, rotated], {
+      laterEnv,
+    });
+    expect([report.sentences, report.type]).toEqual([[newPassword], 'Normal']);
   });
 
   test('a change from before the record began is named as a guess', async () => {

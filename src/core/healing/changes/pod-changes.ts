@@ -67,12 +67,15 @@ const overrideChanges = (pod: Pod, due: Pod, known: readonly Change[]): Change[]
     .map((name) => ({ kind: 'override', text: `${name} no longer applies` }));
 
 /** For a pod whose spec shows no difference, and whose Secret or bundle has no recorded change. */
-function unknownChange(pod: Pod, facts: MutationFacts): Change {
+function hiddenChange(pod: Pod, due: Pod, facts: MutationFacts): Change {
   if (pod.metadata.annotations?.[STAMP_ANNOTATION] === UNKNOWN_NODE_STAMP)
     return {
       kind: 'unknown',
       text: "gpu-gate did not know the pod's node when the pod was created",
     };
+  // The values cannot be compared, because a LimitRange may have set those of the running pod.
+  if (appliedTo(pod).has('resources') && !appliedTo(due).has('resources'))
+    return { kind: 'resources', text: 'the settings no longer set requests or limits' };
   const suspects = referencesOf(pod, facts).map((key) =>
     key.replace(/^Secret\//, 'the password in Secret ').replace(/^ConfigMap\//, 'a CA in bundle '),
   );
@@ -99,9 +102,10 @@ export function changesOf(stale: StalePod, versions: Versions, facts: MutationFa
   const { pod, replacement, isSameTemplate } = stale;
   const { patch, notes } = mutatePod(replacement, facts);
   const due = applyPatch(replacement, patch);
+  const { chosen, explainsStamp } = startedWith(stale, versions, facts);
   const shared = {
     applied: [...appliedTo(pod).keys()],
-    startedWith: startedWith(stale, versions, facts),
+    startedWith: chosen,
     isSameTemplate,
     versions,
     facts,
@@ -111,9 +115,15 @@ export function changesOf(stale: StalePod, versions: Versions, facts: MutationFa
     const own = notes.filter(({ container }) => container === running.name);
     return match ? [{ ...shared, running, due: match, notes: own }] : [];
   });
+  // If only a Secret or a bundle has changed, any other difference is not from our settings. For
+  // example, another webhook has added a variable.
+  const isOurs = ({ kind }: Change): boolean =>
+    !explainsStamp || kind === 'password' || kind === 'authorities';
   const found = [proxyChanges, trustChanges, envChanges, resourceChanges].flatMap((compare) =>
     comparisons.flatMap((each) =>
-      compare(each).map((change) => ({ change, container: each.running.name })),
+      compare(each)
+        .filter(isOurs)
+        .map((change) => ({ change, container: each.running.name })),
     ),
   );
   const inContainers = [...groupedBy(found, ({ change }) => change.text).values()].flatMap(
@@ -125,7 +135,7 @@ export function changesOf(stale: StalePod, versions: Versions, facts: MutationFa
   const patches = patchChanges(pod, due, facts);
   const inPod = [...patches, ...overrideChanges(pod, due, patches)];
   const all = [...inContainers, ...inPod.map((change) => toPodChange(change, []))];
-  return all.length > 0 ? all : [toPodChange(unknownChange(pod, facts), [])];
+  return all.length > 0 ? all : [toPodChange(hiddenChange(pod, due, facts), [])];
 }
 
 export const NEVER_PATCHED =

@@ -91,14 +91,15 @@ export function startedWith(
   { pod, operand }: { pod: Pod; operand: Operand },
   versions: Versions,
   facts: MutationFacts,
-): ChosenVersions {
+): { chosen: ChosenVersions; explainsStamp: boolean } {
   const lists = referencesOf(pod, facts).map((key) => [key, versions[key] ?? []] as const);
   const byAge = Object.fromEntries(lists.map(([key, list]) => [key, versionAtCreation(pod, list)]));
   const others = lists.flatMap(([key, list]) =>
     list.filter((each) => each !== byAge[key]).map((each) => ({ ...byAge, [key]: each })),
   );
-  if (others.length === 0) return byAge;
+  if (others.length === 0) return { chosen: byAge, explainsStamp: false };
   const givesStamp = (chosen: ChosenVersions): boolean =>
     hasCurrentStamp(pod, operand, factsWith(chosen, facts));
-  return [byAge, ...others].find(givesStamp) ?? byAge;
+  const certain = [byAge, ...others].find(givesStamp);
+  return { chosen: certain ?? byAge, explainsStamp: certain !== undefined };
 }
