@@ -83,3 +83,34 @@ test('a DaemonSet tolerates a NoExecute taint until its driver has been removed'
   fleet.reconcile();
   expect([evicts(), fleet.nodes[0].metadata.labels[LABEL]]).toEqual([true, undefined]);
 });
+
+test('the operands that MPS needs tolerate a NoExecute taint for as long as the driver does', () => {
+  const policyWith = (tolerations) => {
+    const policy = withoutPools();
+    return {
+      ...policy,
+      spec: { ...policy.spec, devicePlugin: {}, gfd: {}, daemonsets: { tolerations } },
+    };
+  };
+  const mps = { 'nvidia.com/mps.capable': 'true' };
+  const fleet = fleetOf([mps], [], policyWith([{ operator: 'Exists' }]));
+  const staying = () =>
+    fleet.daemonSets
+      .filter((each) => !isEvictedFrom(fleet.nodes[0], each))
+      .map(({ metadata }) => metadata.name)
+      .sort();
+  fleet.nodes[0].spec = { taints: [{ key: 'dedicated', effect: 'NoExecute' }] };
+  fleet.policy = policyWith([]);
+  fleet.reconcile();
+  fleet.reconcile();
+  expect(staying()).toEqual([
+    'gpu-feature-discovery',
+    'nvidia-device-plugin-mps-control-daemon',
+    'nvidia-driver-daemonset',
+  ]);
+
+  fleet.label(0, { [LABEL]: '' });
+  fleet.pods = [];
+  fleet.reconcile();
+  expect(staying()).toEqual([]);
+});

@@ -211,6 +211,20 @@ describe('a restart', () => {
     ]);
   });
 
+  test.each([
+    [{ 'nvidia.com/mps.capable': 'true' }, ['gpus-in-use ml/train']],
+    [{}, []],
+  ])('of GPU Feature Discovery on nodes with the labels %j waits for %j', async (labels, waits) => {
+    const nodes = structuredClone(NODES);
+    for (const { metadata } of nodes) Object.assign(metadata.labels, labels);
+    const { later } = await planBetween(
+      [policyAt('580.1.1', UPGRADES), ...nodes, TRAIN],
+      [policyAt('580.1.1', UPGRADES, { gfd: { env: env({ A: '1' }) } })],
+      BUILT_IN,
+    );
+    expect(noticesIn(later)).toEqual(waits);
+  });
+
   test('with OnDelete, it comes only later', async () => {
     const rest = { daemonsets: { updateStrategy: 'OnDelete' }, toolkit: { env: env({ A: '1' }) } };
     const { later } = await planBetween(

@@ -23,7 +23,8 @@ import {
   installDigestOf,
 } from '../operands/driver/config-digest.ts';
 import { type Rendered, renderOperands } from '../operands/render.ts';
-import { keepingTolerations } from './kept-tolerations.ts';
+import { keepingMpsTolerations, keepingTolerations } from './kept-tolerations.ts';
+import { isMpsOperand } from './mps.ts';
 import { avoidingOtherDrivers, avoidingPools } from './node-terms.ts';
 import { adoptingFirst } from './sandbox/adopting-first.ts';
 
@@ -114,6 +115,7 @@ function prepared(
   facts: RenderFacts & RevisionFacts,
 ): Workload {
   const daemonSet = overExisting(rendered, facts);
+  if (isMpsOperand(name)) return keepingMpsTolerations(daemonSet, facts);
   if (!isPoolOperand({ operand: name })) return daemonSet;
   const inPool = pool === undefined ? avoidingPools(daemonSet, facts) : daemonSet;
   return keepingTolerations(avoidingOtherDrivers(inPool, facts), facts);

@@ -3,8 +3,8 @@
 import { barringTaint, isEvictedFrom } from '../../base/kubernetes/daemon-taints.ts';
 import type { Node, Toleration, Workload } from '../../base/kubernetes/kubernetes.ts';
 import { DAEMON_SET_LABEL } from '../../model/api/names.ts';
-import { type Facts, listed } from '../../model/facts/facts.ts';
-import { labelOf } from '../../model/nvidia/node.ts';
+import { type Facts, findDaemonSet, listed } from '../../model/facts/facts.ts';
+import { labelOf, usesMps } from '../../model/nvidia/node.ts';
 import { asLabelValue } from '../operands/driver/names.ts';
 
 /** On a template: how many tolerations at the end of its list the policy does not ask for. */
@@ -23,24 +23,44 @@ function withTolerations(
   return { ...daemonSet, spec: { ...daemonSet.spec, template } };
 }
 
-/** Adds tolerations for the nodes whose label names this DaemonSet. They are not in the digest. */
-export function keepingTolerations(daemonSet: Workload, { nodes }: Facts<'nodes'>): Workload {
+/** Adds tolerations for the NoExecute taints of these nodes. They are not in the digest. */
+function tolerating(daemonSet: Workload, nodes: readonly Node[]): Workload {
   const { spec } = daemonSet.spec.template;
-  const value = asLabelValue(daemonSet.metadata.name ?? '');
-  const keys = listed(nodes)
-    .filter((node) => labelOf(node, DAEMON_SET_LABEL) === value)
-    .flatMap((node) =>
-      (node.spec?.taints ?? [])
-        .filter(({ effect }) => effect === 'NoExecute')
-        .filter((taint) => barringTaint(spec, { ...node, spec: { taints: [taint] } }))
-        .map(({ key }) => key),
-    );
+  const keys = nodes.flatMap((node) =>
+    (node.spec?.taints ?? [])
+      .filter(({ effect }) => effect === 'NoExecute')
+      .filter((taint) => barringTaint(spec, { ...node, spec: { taints: [taint] } }))
+      .map(({ key }) => key),
+  );
   const kept = [...new Set(keys)]
     .sort()
     .map((key) => ({ key, operator: 'Exists', effect: 'NoExecute' }));
   return kept.length > 0
     ? withTolerations(daemonSet, [...(spec.tolerations ?? []), ...kept], kept.length)
     : daemonSet;
+}
+
+/** A driver's DaemonSet keeps its tolerations for the nodes whose label names it. */
+export function keepingTolerations(daemonSet: Workload, { nodes }: Facts<'nodes'>): Workload {
+  const value = asLabelValue(daemonSet.metadata.name ?? '');
+  return tolerating(
+    daemonSet,
+    listed(nodes).filter((node) => labelOf(node, DAEMON_SET_LABEL) === value),
+  );
+}
+
+/** The operands that MPS needs keep their tolerations for as long as a node keeps its driver. */
+export function keepingMpsTolerations(
+  daemonSet: Workload,
+  facts: Facts<'nodes' | 'daemonSets'>,
+): Workload {
+  const existing = findDaemonSet(facts, daemonSet.metadata.name);
+  const mustStayOn = (node: Node): boolean =>
+    existing !== undefined &&
+    Boolean(labelOf(node, DAEMON_SET_LABEL)) &&
+    usesMps(node) &&
+    !isEvictedFrom(node, existing);
+  return tolerating(daemonSet, listed(facts.nodes).filter(mustStayOn));
 }
 
 /** Whether the node has a NoExecute taint that the policy does not tolerate for this DaemonSet. */

@@ -15,7 +15,8 @@ import { DEPLOY_LABEL_PREFIX, deployLabelOf, isSwitchedOff } from '../../model/n
 import type { BuiltInStack } from './stack.ts';
 
 const NEEDED = ['mps-control-daemon', 'gfd'] as const;
-const isNeeded = ({ operand }: StackPod): boolean => NEEDED.some((each) => each === operand);
+export const isMpsOperand = (operand: string): boolean => NEEDED.some((each) => each === operand);
+const isNeeded = ({ operand }: StackPod): boolean => isMpsOperand(operand);
 
 const isServingDaemon = ({ operand, pod }: StackPod): boolean =>
   operand === 'mps-control-daemon' && isMpsServing(pod) && !isTerminating(pod);

@@ -108,3 +108,6 @@ export function nodeWorkload(node: Node, policy: Field): string {
 /** Whether Node Feature Discovery has labelled the node. */
 export const hasFeatureLabels = ({ metadata }: Node): boolean =>
   Object.keys(metadata.labels ?? {}).some((key) => key.startsWith(FEATURE_LABEL_PREFIX));
+
+/** GPU Feature Discovery sets this label, and the MPS daemon's DaemonSet selects it. */
+export const usesMps = (node: Node): boolean => labelOf(node, 'nvidia.com/mps.capable') === 'true';

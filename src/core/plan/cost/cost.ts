@@ -7,7 +7,7 @@ import { countOrShare } from '../../../base/kubernetes/share.ts';
 import { listed, sole } from '../../../model/facts/facts.ts';
 import { runningGpuJobs } from '../../../model/nvidia/gpu-jobs.ts';
 import { gpuHolders } from '../../../model/nvidia/machines.ts';
-import { hasGpu } from '../../../model/nvidia/node.ts';
+import { hasGpu, usesMps } from '../../../model/nvidia/node.ts';
 import { isSandboxManager } from '../../../model/nvidia/operand.ts';
 import type { Change, Plan } from '../change.ts';
 import { nameOf } from '../node-groups.ts';
@@ -105,6 +105,13 @@ function mpsRestart({ action, daemonSet, nodes }: Change, context: CostContext):
     : { interruptions: interruption(`${daemonSet} stops`, nodes, runningGpuJobs, context) };
 }
 
+/** A new pod of GPU Feature Discovery can remove the label that keeps the MPS daemon on its node. */
+function gfdRestart({ action, nodes }: Change, context: CostContext): CostPart {
+  if (action === 'create' || !context.after.isBuiltIn) return {};
+  const withMps = nodes.filter(usesMps);
+  return { later: waitForIdleNodes('GPU Feature Discovery', withMps, runningGpuJobs, context) };
+}
+
 /** The built-in controller cordons a free node while it changes a manager there. */
 function sandboxChange(
   effects: readonly Plan['departures'][number][],
@@ -145,6 +152,7 @@ export function costOf(plan: Plan, context: CostContext): Cost {
     ...changes
       .filter(({ operand }) => operand === 'mps-control-daemon')
       .map((each) => mpsRestart(each, context)),
+    ...changes.filter(({ operand }) => operand === 'gfd').map((each) => gfdRestart(each, context)),
     sandboxChange(managers, context),
     onDelete(postponed.filter(({ nodes }) => nodes.length > 0 || !context.hasNodes)),
   ];

@@ -3,7 +3,7 @@ import { counted, enumerate } from '../../../base/data/text.ts';
 import type { Node } from '../../../base/kubernetes/kubernetes.ts';
 import type { DriverPool } from '../../../model/nvidia/driver-pool.ts';
 import { runningGpuJobs } from '../../../model/nvidia/gpu-jobs.ts';
-import { isNotReady, labelOf } from '../../../model/nvidia/node.ts';
+import { isNotReady, usesMps } from '../../../model/nvidia/node.ts';
 import { SKIP_UPGRADE_LABEL, stateOf } from '../../../model/nvidia/upgrade-state.ts';
 import { unloadsModules } from '../../builtin/driver-restart.ts';
 import type { Change } from '../change.ts';
@@ -104,13 +104,11 @@ function summaryOf(pool: DriverPool, waves: Waves, evicts: boolean, context: Cos
   return `${whose} cordons ${how}. ${evicts ? 'It evicts their GPU pods.' : "It only restarts the driver's pod, and evicts no pod."}`;
 }
 
-/** A new driver pod stops the node's MPS daemon, and the jobs that run through it. */
-const usesMps = (node: Node): boolean => labelOf(node, 'nvidia.com/mps.capable') === 'true';
-
 /** The nodes whose jobs are not evicted, but would not survive the restart. */
 function fragileNodes(changes: readonly Change[], isBuiltIn: boolean): Node[] {
   return changes.flatMap(({ replacedOn, reinstalledOn, workload }) => {
     const [emptied, unloads] = [new Set(reinstalledOn), isBuiltIn && unloadsModules(workload)];
+    // A new driver pod stops the node's MPS daemon, and the jobs that run through it.
     return replacedOn.filter((node) => !emptied.has(node) && (unloads || usesMps(node)));
   });
 }
