@@ -13,6 +13,8 @@ import { type Facts, findConfigMap } from '../../model/facts/facts.ts';
  */
 const REPEAT_MS = 55 * 60 * 1000;
 const MAX_MESSAGE_LENGTH = 1000;
+/** If thousands of pods or nodes wait for the same reason, only this many get an Event. */
+export const MOST_REPORTED = 50;
 
 export interface EventSpec {
   about: KubeObject;

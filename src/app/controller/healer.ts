@@ -18,6 +18,7 @@ import { HISTORY_KEY, STALE_KEY, STALE_SUMMARY_KEY, VERSIONS_KEY } from '../../m
 import type { Facts } from '../../model/facts/facts.ts';
 import { changeReader } from './change-reader.ts';
 import { DriverRenewer } from './driver-renewer.ts';
+import { MOST_REPORTED } from './events.ts';
 import { evict } from './eviction.ts';
 import { candidateEvent, replacementEvent } from './healing-events.ts';
 import type { ControllerMetrics } from './metrics.ts';
@@ -27,8 +28,6 @@ import type { Reconciler, ReconcileResult } from './reconciler.ts';
 import { dryRunReplacement } from './replacement-dry-run.ts';
 import { StateMap } from './state-map.ts';
 
-/** Events for thousands of pods would help nobody. The metric and the status count them all. */
-const MOST_REPORTED = 50;
 const RETRY_INTERVALS = 3;
 /**
  * The longest time that a problem must last before an eviction. It is capped because a

@@ -25,7 +25,7 @@ import {
   timeInState,
   UPGRADE_STATE_LABEL,
 } from '../../../model/nvidia/upgrade-state.ts';
-import type { EventSpec } from '../events.ts';
+import { type EventSpec, MOST_REPORTED } from '../events.ts';
 import { evict } from '../eviction.ts';
 import { gpuJobsOn, podsOnNode } from '../node-pods.ts';
 import type { Reconciler, ReconcileResult } from '../reconciler.ts';
@@ -88,12 +88,20 @@ export class Rollout implements Reconciler<Kind> {
     const plan = planRollout({ policy, operands, idleNodes, awaitingOwner }, facts, timing);
     for (const [uid, { at }] of this.#asked) if (now - at >= intervalMs) this.#asked.delete(uid);
 
-    const events = [...failureEvents(nodeStatesOf(facts)), ...plan.keptDrivers.map(keptEvent)];
+    const events = [
+      ...failureEvents(nodeStatesOf(facts)),
+      ...plan.keptDrivers.slice(0, MOST_REPORTED).map(keptEvent),
+    ];
     for (const step of plan.steps) events.push(...(await this.#try(step)));
     events.push(...(await this.#evict(plan.evictions)));
     const isIdle = (pod: Pod): boolean => idleNodes.has(nodeOf(pod));
     events.push(...(await this.#evict([...mps.now, ...mps.whenIdle.filter(isIdle)])));
-    events.push(...mps.whenIdle.filter((pod) => !isIdle(pod)).map(mpsKeptEvent));
+    events.push(
+      ...mps.whenIdle
+        .filter((pod) => !isIdle(pod))
+        .slice(0, MOST_REPORTED)
+        .map(mpsKeptEvent),
+    );
     const isBusy = plan.isBusy || mps.now.length + mps.whenIdle.length > 0;
     return { events, againMs: isBusy ? intervalMs : undefined };
   };

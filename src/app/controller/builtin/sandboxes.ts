@@ -14,7 +14,7 @@ import type { Rendered } from '../../../core/operands/render.ts';
 import { isDisabled } from '../../../model/facts/emergency-switch.ts';
 import { type Facts, findDaemonSet } from '../../../model/facts/facts.ts';
 import { podNames } from '../../../model/nvidia/gpu-jobs.ts';
-import type { EventSpec } from '../events.ts';
+import { type EventSpec, MOST_REPORTED } from '../events.ts';
 import { evict } from '../eviction.ts';
 import { gpuHoldersOn } from '../node-pods.ts';
 import type { Reconciler, ReconcileResult } from '../reconciler.ts';
@@ -43,10 +43,12 @@ const waitEvent = ({ nodeState, change }: PendingChange, holders: string): Event
 const nameOf = ({ nodeState }: PendingChange): string => nodeState.name;
 
 const waitEvents = (waiting: readonly PendingChange[], idleNodes: IdleNodes): EventSpec[] =>
-  waiting.flatMap((pending) => {
-    const holders = idleNodes.jobsOn(nameOf(pending));
-    return holders ? waitEvent(pending, holders) : [];
-  });
+  waiting
+    .flatMap((pending) => {
+      const holders = idleNodes.jobsOn(nameOf(pending));
+      return holders ? waitEvent(pending, holders) : [];
+    })
+    .slice(0, MOST_REPORTED);
 
 const changeEvent = (about: Node, message: string): EventSpec => ({
   about,
