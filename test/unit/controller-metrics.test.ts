@@ -29,6 +29,11 @@ const slice = (devices) =>
     spec: { driver: 'gpu.nvidia.com', nodeName: 'a', devices },
   });
 const offering = (allocatable, labels = {}) => gpuNode('a', labels, { status: { allocatable } });
+function cordonedForSandbox(annotations = {}) {
+  const node = gpuNode('a', VM, { spec: { unschedulable: true } });
+  node.metadata.annotations = { 'gpugate.dev/sandbox-cordon-since': '2026-01-01', ...annotations };
+  return node;
+}
 const survey = (objects, unstarted?) =>
   surveyGpuNodes(bareFacts([namespace(), ...objects]), unstarted);
 const nonZero = (counts) => Object.fromEntries(Object.entries(counts).filter(([, each]) => each));
@@ -44,6 +49,12 @@ test.each<[string, any, any[]?]>([
   ['no-gpus', gpuNode('a', { [STATE]: 'upgrade-required' })],
   ['no-gpus', gpuNode('a', VM), [policy(SANDBOX)]],
   ['no-gpus', gpuNode('a'), [GPU_CLUSTER, slice([])]],
+  ['no-gpus', cordonedForSandbox(), [policy(SANDBOX)]],
+  [
+    'cordoned',
+    cordonedForSandbox({ 'gpugate.dev/sandbox-was-cordoned': 'true' }),
+    [policy(SANDBOX)],
+  ],
   ['switched-off', gpuNode('a', { 'nvidia.com/gpu.deploy.operands': 'false' })],
   ['switched-off', gpuNode('a', { 'nvidia.com/gpu.deploy.device-plugin': 'false' })],
   ['no-plugin', gpuNode('a'), []],
@@ -77,7 +88,7 @@ test.each<[object, any[], number?]>([
   [{ 'in-progress': 1 }, [at('a', 'wait-for-jobs-required'), at('b', 'upgrade-required')]],
   [{ 'waiting-for-jobs': 1 }, [at('a', 'wait-for-jobs-required'), WAITING]],
   [{ failed: 1 }, [at('a', 'upgrade-failed'), at('b', 'upgrade-required')]],
-  [{ blocked: 1 }, [gpuNode('a'), gpuNode('b', SKIP)], 2],
+  [{ blocked: 1 }, [gpuNode('a'), gpuNode('b', SKIP)], 1],
   [{}, [at('a', 'upgrade-required')], 0],
 ])('the driver upgrades count as %j (%#)', (expected, objects, unstarted) => {
   expect(nonZero(survey(objects, unstarted).upgrades)).toEqual(expected);

@@ -3,6 +3,8 @@ import { OPERATOR_GAUGES, operatorValues } from '../../src/core/builtin/operator
 import { renderOperands } from '../../src/core/operands/render.ts';
 import { object, policy } from '../support/objects.ts';
 import { bareFacts } from '../support/offline.ts';
+import { B, fleetOf } from '../support/pool-fleet.ts';
+import { inPools, poolNamed } from '../support/pools.ts';
 import { gpuNode } from '../support/stack.ts';
 
 const OPENSHIFT = object('config.openshift.io/v1', 'ClusterVersion', 'version');
@@ -61,4 +63,15 @@ test('the ServiceMonitor can be switched off, and the Service stays', () => {
     ['Service', 'ServiceMonitor'],
     ['Service'],
   ]);
+});
+
+test("a pool whose upgrade cannot start counts as blocked, even if another pool's could start", () => {
+  const skipped = { ...inPools('a'), 'nvidia.com/gpu-driver-upgrade.skip': 'true' };
+  const fleet = fleetOf([inPools('a'), skipped, inPools('b')]);
+  fleet.pools = [poolNamed('a', '580.9.0', { upgradePolicy: { maxUnavailable: 1 } }), B];
+  fleet.reconcile();
+  const values = () => operatorValues(fleet.policy, fleet.facts());
+  expect(values()).toMatchObject({ nodes_upgrades_pending: 2, blockedUpgrades: 0 });
+  fleet.nodes[1].spec = { unschedulable: true };
+  expect(values()).toMatchObject({ nodes_upgrades_available: 1, blockedUpgrades: 1 });
 });

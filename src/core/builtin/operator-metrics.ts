@@ -37,7 +37,10 @@ export const OPERATOR_GAUGES = {
 export type OperatorGauge = keyof typeof OPERATOR_GAUGES;
 
 /** A gauge that is left out is 0. */
-export type OperatorValues = Partial<Record<OperatorGauge, number>>;
+export interface OperatorValues extends Partial<Record<OperatorGauge, number>> {
+  /** For gpu-gate's own metric: the outdated drivers in the pools where no upgrade can start. */
+  blockedUpgrades?: number;
+}
 
 function driverToolkitValues(spec: Field, facts: OperatorMetricFacts): OperatorValues {
   if (!sole(facts.clusterVersions) || spec.get('operator.use_ocp_driver_toolkit').isOff) return {};
@@ -84,5 +87,6 @@ export function operatorValues(
     nodes_upgrades_failed: total('failed'),
     nodes_upgrades_done: total('done'),
     nodes_upgrades_available: total('available'),
+    blockedUpgrades: total('blocked'),
   };
 }

@@ -10,6 +10,7 @@ import { nvidiaDriverPools } from '../../model/nvidia/pool-membership.ts';
 import { isUnderWay, stateOf } from '../../model/nvidia/upgrade-state.ts';
 import { type NodeState, operandOn } from './node-state.ts';
 import { type PoolFacts, poolStatesOf } from './pool-states.ts';
+import { exemptionOf } from './upgrades.ts';
 
 export interface UpgradeCounts {
   pending: number;
@@ -19,6 +20,8 @@ export interface UpgradeCounts {
   done: number;
   /** How many more upgrades the limits allow, even if no node needs one. */
   available: number;
+  /** The pending nodes that are not skipped, if no upgrade runs and the limits let none start. */
+  blocked: number;
 }
 
 function countsOf(nodeStates: readonly NodeState[], policy: Field): UpgradeCounts {
@@ -28,9 +31,9 @@ function countsOf(nodeStates: readonly NodeState[], policy: Field): UpgradeCount
   const count = (test: (each: NodeState) => boolean): number => managed.filter(test).length;
   const inProgress = count(({ node }) => isUnderWay(node));
   const failed = count(({ node }) => stateOf(node) === 'failed');
-  const pending = count(
-    (each) => !isUnderWay(each.node) && operandOn(each, 'driver')?.isOutdated === true,
-  );
+  const isPending = (each: NodeState): boolean =>
+    !isUnderWay(each.node) && operandOn(each, 'driver')?.isOutdated === true;
+  const pending = count(isPending);
 
   const parallel = policy.get('maxParallelUpgrades').number ?? 1;
   const mayBeUnavailable =
@@ -47,6 +50,10 @@ function countsOf(nodeStates: readonly NodeState[], policy: Field): UpgradeCount
     done: managed.length - pending - inProgress,
     // After a failure, no other node of the pool starts its upgrade.
     available: failed > 0 ? 0 : Math.max(0, room),
+    blocked:
+      inProgress === 0 && room <= 0
+        ? count((each) => isPending(each) && !exemptionOf(each, policy))
+        : 0,
   };
 }
 

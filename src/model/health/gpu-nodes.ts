@@ -14,6 +14,7 @@ import {
   nodeWorkload,
 } from '../nvidia/node.ts';
 import { type OperandName, rowOf } from '../nvidia/operand-table.ts';
+import { isCordonedOnlyByUs } from '../nvidia/sandbox-cordon.ts';
 import { isUnderWay, SKIP_UPGRADE_LABEL, stateOf } from '../nvidia/upgrade-state.ts';
 
 export const GPU_NODE_KINDS = [
@@ -74,7 +75,8 @@ function stateWithoutGpus(node: Node, plugin: OperandName | undefined): GpuNodeS
   if (labelOf(node, deployLabelOf(plugin)) === 'false') return 'switched-off';
   if (isUnderWay(node)) return 'upgrading';
   if (isNotReady(node)) return 'not-ready';
-  return node.spec?.unschedulable ? 'cordoned' : 'no-gpus';
+  // Our cordon stays if a new sandbox manager does not work, and an admin must hear of that.
+  return node.spec?.unschedulable && !isCordonedOnlyByUs(node) ? 'cordoned' : 'no-gpus';
 }
 
 /** Whether an admin has asked that upgrades wait for jobs, which may run for days. */
@@ -91,7 +93,7 @@ export function surveyGpuNodes(facts: GpuNodeFacts, unstarted?: number): GpuNode
   const [states, upgrades] = [zeroes(GPU_NODE_STATES), zeroes(UPGRADE_PROGRESS)];
   const [withoutGpus, upgrading] = [new Set<string>(), new Set<string>()];
   const [pluginFor, mayWait] = [pluginFinder(facts), waitsForJobs(facts)];
-  let [queued, skipped] = [0, 0];
+  let queued = 0;
   for (const node of facts.nodes.objects.values()) {
     if (!hasGpu(node)) continue;
     const { name = '' } = node.metadata;
@@ -105,11 +107,10 @@ export function surveyGpuNodes(facts: GpuNodeFacts, unstarted?: number): GpuNode
     if (step === 'failed') upgrades.failed++;
     else if (step === 'waiting' && mayWait) upgrades['waiting-for-jobs']++;
     else if (isUnderWay(node)) upgrading.add(name);
-    else if (labelOf(node, SKIP_UPGRADE_LABEL) === 'true') skipped++;
-    else if (step === 'requested') queued++;
+    else if (step === 'requested' && labelOf(node, SKIP_UPGRADE_LABEL) !== 'true') queued++;
   }
   upgrades['in-progress'] = upgrading.size;
-  if (upgrading.size + upgrades.failed + upgrades['waiting-for-jobs'] === 0)
-    upgrades.blocked = unstarted === undefined ? queued : Math.max(0, unstarted - skipped);
+  const hasBegun = upgrading.size + upgrades.failed + upgrades['waiting-for-jobs'] > 0;
+  upgrades.blocked = unstarted ?? (hasBegun ? 0 : queued);
   return { states, upgrades, withoutGpus, upgrading };
 }

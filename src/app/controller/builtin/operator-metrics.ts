@@ -39,10 +39,7 @@ export class OperatorMetrics {
 
   /** The outdated drivers, if no upgrade may start. Undefined unless this replica runs the operands. */
   get unstartedUpgrades(): number | undefined {
-    if (!this.#values) return undefined;
-    const { nodes_upgrades_pending: pending = 0, nodes_upgrades_available: available } =
-      this.#values;
-    return available ? 0 : pending;
+    return this.#values && (this.#values.blockedUpgrades ?? 0);
   }
 
   record(values: OperatorValues): void {

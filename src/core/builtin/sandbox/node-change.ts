@@ -10,6 +10,7 @@ import { isDriverServing } from '../../../model/health/driver-safety.ts';
 import { isNvidiaDriverPool } from '../../../model/nvidia/driver-pool.ts';
 import { deployLabelOf, isSwitchedOff, labelOf } from '../../../model/nvidia/node.ts';
 import { isDriver, isSandboxManager, SANDBOX_MANAGERS } from '../../../model/nvidia/operand.ts';
+import { isCordonedByUs, uncordon } from '../../../model/nvidia/sandbox-cordon.ts';
 import { labelsFor, switchingOff, wouldGetWrongDriver } from '../labels.ts';
 import {
   hangs,
@@ -23,7 +24,6 @@ import { stopOldDriver } from '../pool-moves.ts';
 import type { BuiltInStack } from '../stack.ts';
 import { unwantedDriverOn } from '../unwanted-driver.ts';
 import { exemptionOf } from '../upgrades.ts';
-import { isCordonedByUs, uncordon } from './cordon.ts';
 import { PAUSED } from './paused-labels.ts';
 import {
   changesWorkload,

@@ -7,11 +7,16 @@ import { hasRestarted, readySince } from '../../../base/kubernetes/pod-status.ts
 import { countOrShare } from '../../../base/kubernetes/share.ts';
 import { isDown } from '../../../model/nvidia/node.ts';
 import { isSandboxManager } from '../../../model/nvidia/operand.ts';
+import {
+  cordon,
+  isCordonedByUs,
+  timeCordoned,
+  uncordon,
+} from '../../../model/nvidia/sandbox-cordon.ts';
 import { isUnderWay, stateOf } from '../../../model/nvidia/upgrade-state.ts';
 import { isWorking, type NodeState, type OperandState } from '../node-state.ts';
 import type { RolloutTiming } from '../pacing.ts';
 import type { BuiltInStack } from '../stack.ts';
-import { cordon, isCordonedByUs, timeCordoned, uncordon } from './cordon.ts';
 import { type SandboxChange, sandboxChangeOf } from './node-change.ts';
 import { hasDeployLabels } from './workload-labels.ts';
 

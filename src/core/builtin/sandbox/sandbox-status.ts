@@ -1,10 +1,10 @@
 // What the policy's status says about the changes that wait for virtual machines.
 import type { Field } from '../../../base/data/field.ts';
 import type { StatusCondition } from '../../../base/kubernetes/kubernetes.ts';
+import { isCordonedByUs } from '../../../model/nvidia/sandbox-cordon.ts';
 import { condition, Waits } from '../condition.ts';
 import type { NodeState, OperandState } from '../node-state.ts';
 import type { BuiltInStack } from '../stack.ts';
-import { isCordonedByUs } from './cordon.ts';
 import { managerExemptionOf, sandboxChangeOf } from './node-change.ts';
 
 const MACHINES_TO_END = 'the virtual machines and GPU jobs on the node to end';

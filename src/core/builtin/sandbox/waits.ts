@@ -2,10 +2,10 @@
 import type { Field } from '../../../base/data/field.ts';
 import { isSwitchedOff } from '../../../model/nvidia/node.ts';
 import { isDriver, isSandboxManager } from '../../../model/nvidia/operand.ts';
+import { isCordonedByUs } from '../../../model/nvidia/sandbox-cordon.ts';
 import { isUnderWay, stateOf } from '../../../model/nvidia/upgrade-state.ts';
 import type { NodeState, OperandState } from '../node-state.ts';
 import type { BuiltInStack } from '../stack.ts';
-import { isCordonedByUs } from './cordon.ts';
 import { changesWorkload } from './workload-labels.ts';
 
 /** An upgrade that has begun goes on. */

@@ -13,7 +13,7 @@ import {
 } from '../../../model/nvidia/node.ts';
 import { isDriver } from '../../../model/nvidia/operand.ts';
 import { OPERAND_ROWS, type OperandName } from '../../../model/nvidia/operand-table.ts';
-import { isCordonedByUs } from './cordon.ts';
+import { isCordonedByUs } from '../../../model/nvidia/sandbox-cordon.ts';
 
 const labelsOf = (workload: string): string[] => [
   ...new Set(

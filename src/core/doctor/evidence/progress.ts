@@ -7,8 +7,8 @@ import { isWorking } from '../../../model/health/chain.ts';
 import { type GpuStack, nameOf } from '../../../model/health/gpu-stack.ts';
 import { readyCondition } from '../../../model/nvidia/node.ts';
 import { isDriver } from '../../../model/nvidia/operand.ts';
+import { timeCordoned } from '../../../model/nvidia/sandbox-cordon.ts';
 import { isMidUpgrade, stateOf } from '../../../model/nvidia/upgrade-state.ts';
-import { timeCordoned } from '../../builtin/sandbox/cordon.ts';
 
 /** Labels, DaemonSets and pods appear within seconds. This leaves time for a pull and a leader election. */
 const GRACE_MS = 3 * 60 * 1000;

@@ -3,7 +3,7 @@
 import type { Node } from '../../../base/kubernetes/kubernetes.ts';
 import { sole } from '../../../model/facts/facts.ts';
 import { type GpuStack, nameOf } from '../../../model/health/gpu-stack.ts';
-import { isCordonedByUs } from '../../builtin/sandbox/cordon.ts';
+import { isCordonedByUs } from '../../../model/nvidia/sandbox-cordon.ts';
 import { changesWorkload, hasDeployLabels } from '../../builtin/sandbox/workload-labels.ts';
 import { policyOf } from '../evidence/expected.ts';
 import { FLEET_SIGNATURES } from '../signatures/fleets.ts';

@@ -1,13 +1,17 @@
 // A node is cordoned while its sandbox managers or its workload change, so that no virtual machine
 // is scheduled there. The node's annotations record this, so any leader can finish the change.
-import type { Node } from '../../../base/kubernetes/kubernetes.ts';
-import type { NodeEdit } from '../../../base/kubernetes/node-edit.ts';
+import type { Node } from '../../base/kubernetes/kubernetes.ts';
+import type { NodeEdit } from '../../base/kubernetes/node-edit.ts';
 
 const SINCE = 'gpugate.dev/sandbox-cordon-since';
 const WAS_CORDONED = 'gpugate.dev/sandbox-was-cordoned';
 
 export const isCordonedByUs = ({ metadata }: Node): boolean =>
   metadata.annotations?.[SINCE] !== undefined;
+
+/** Whether the node has our cordon, and an admin had not cordoned it before. */
+export const isCordonedOnlyByUs = (node: Node): boolean =>
+  isCordonedByUs(node) && !node.metadata.annotations?.[WAS_CORDONED];
 
 export const timeCordoned = ({ metadata }: Node, now: number): number =>
   now - Date.parse(metadata.annotations?.[SINCE] ?? '');
@@ -23,6 +27,5 @@ export const cordon = (node: Node, now: number): NodeEdit => ({
 /** A node that an admin had cordoned stays cordoned. */
 export const uncordon = (node: Node): NodeEdit => ({
   annotations: { [SINCE]: undefined, [WAS_CORDONED]: undefined },
-  unschedulable:
-    isCordonedByUs(node) && !node.metadata.annotations?.[WAS_CORDONED] ? false : undefined,
+  unschedulable: isCordonedOnlyByUs(node) ? false : undefined,
 });
