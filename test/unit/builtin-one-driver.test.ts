@@ -81,7 +81,27 @@ test('a DaemonSet tolerates a NoExecute taint until its driver has been removed'
   fleet.label(0, { [LABEL]: '' });
   fleet.pods = [];
   fleet.reconcile();
+  fleet.reconcile();
   expect([evicts(), fleet.nodes[0].metadata.labels[LABEL]]).toEqual([true, undefined]);
+});
+
+test('a node that has lost its driver to a taint gets no new one while another node waits', () => {
+  const tolerating = poolNamed('a', '580.1.0', { tolerations: [{ operator: 'Exists' }] });
+  const fleet = fleetOf([NODE, NODE], [tolerating]);
+  for (const node of fleet.nodes)
+    node.spec = { taints: [{ key: 'dedicated', effect: 'NoExecute' }] };
+  fleet.pools = [A];
+  fleet.reconcile();
+  const removeDriver = (index) => {
+    fleet.label(index, { [LABEL]: '' });
+    fleet.pods = fleet.pods.filter(({ spec }) => spec.nodeName !== `n${index}`);
+    fleet.reconcile();
+    fleet.reconcile();
+  };
+  removeDriver(0);
+  expect([fleet.selecting(0).length, fleet.selecting(1).length]).toEqual([0, 1]);
+  removeDriver(1);
+  expect(fleet.nodes.map(({ metadata }) => metadata.labels[LABEL])).toEqual([undefined, undefined]);
 });
 
 test('the operands that MPS needs tolerate a NoExecute taint for as long as the driver does', () => {

@@ -50,6 +50,8 @@ export interface PoolMove {
   isSelected: boolean;
   /** False if no driver will take the place of the old one. */
   isDriverWanted: boolean;
+  /** True if the DaemonSet tolerates the node's taint only until the GPU jobs of some node end. */
+  isStillTolerated: boolean;
   /** True if the node's NVIDIADriver has been deleted, or may not have been created yet. */
   isOwnerMissing: boolean;
 }

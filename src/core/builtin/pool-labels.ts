@@ -26,7 +26,8 @@ const AUTO_UPGRADE = 'nvidia.com/gpu-driver-upgrade-enabled';
 function selectingLabels({ node, pool, move }: NodeState): NodeEdit['labels'] {
   const [labels, value] = [platformLabels(node, pool), labelOf(node, DAEMON_SET_LABEL)];
   if (value === undefined) return labels;
-  return value === NO_DAEMON_SET && move?.oldDrivers.length === 0
+  // Without the label, a DaemonSet that still tolerates the node would start the driver again.
+  return value === NO_DAEMON_SET && move?.oldDrivers.length === 0 && !move.isStillTolerated
     ? { ...labels, [DAEMON_SET_LABEL]: undefined }
     : Object.fromEntries(Object.entries(labels).filter(([key]) => !labelOf(node, key)));
 }

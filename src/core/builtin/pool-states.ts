@@ -2,8 +2,8 @@
 import { derived, lastResult } from '../../base/data/derived.ts';
 import { Field } from '../../base/data/field.ts';
 import { groupedBy } from '../../base/data/groups.ts';
-import { barringTaint } from '../../base/kubernetes/daemon-taints.ts';
-import { controllerOf, type Node } from '../../base/kubernetes/kubernetes.ts';
+import { barringTaint, isEvictedFrom } from '../../base/kubernetes/daemon-taints.ts';
+import { controllerOf, type Node, type Workload } from '../../base/kubernetes/kubernetes.ts';
 import { labelsAfter } from '../../base/kubernetes/node-edit.ts';
 import { placesOn } from '../../base/kubernetes/selector.ts';
 import { DAEMON_SET_LABEL } from '../../model/api/names.ts';
@@ -74,14 +74,18 @@ function isWanted({ pod }: StackPod, { node, pool }: NodeState, { stack }: Fleet
   );
 }
 
-/** Whether the node keeps its driver only because GPU jobs may use it, in spite of a taint. */
-const isBarred = ({ node, pool }: NodeState, { daemonSets }: Fleet): boolean =>
-  isChangingDaemonSet(node) &&
-  (daemonSets.get(pool?.name) ?? []).some(
-    ({ workload }) =>
-      placesOn(workload.spec.template.spec, finalLabels(node, pool)) &&
-      isNoLongerTolerated(node, workload),
-  );
+/** The DaemonSet that the node needs, if the policy no longer lets it tolerate the node's taint. */
+function barredDaemonSet({ node, pool }: NodeState, { daemonSets }: Fleet): Workload | undefined {
+  if (!isChangingDaemonSet(node)) return undefined;
+  return daemonSets
+    .get(pool?.name)
+    ?.map(({ workload }) => workload)
+    .find(
+      (each) =>
+        placesOn(each.spec.template.spec, finalLabels(node, pool)) &&
+        isNoLongerTolerated(node, each),
+    );
+}
 
 function isSelectedByOld({ node, pool }: NodeState, { daemonSets }: Fleet): boolean {
   return [labelOf(node, OWNER_LABEL), undefined]
@@ -109,14 +113,15 @@ function moveOf(nodeState: NodeState, fleet: Fleet): PoolMove | undefined {
     (each) => each.pod.spec.nodeName && isWanted(each, nodeState, fleet),
   );
   const oldDrivers = isServed ? [] : drivers.filter((each) => !isWanted(each, nodeState, fleet));
-  const isDriverWanted =
-    overlap !== undefined || (getsDriver(node, pool, spec) && !isBarred(nodeState, fleet));
+  const barred = barredDaemonSet(nodeState, fleet);
+  const isDriverWanted = overlap !== undefined || (getsDriver(node, pool, spec) && !barred);
   if (isSettled(nodeState, { oldDrivers, isDriverWanted })) return undefined;
   return {
     oldDrivers,
     isServed,
     isSelected: isSelectedByOld(nodeState, fleet),
     isDriverWanted,
+    isStillTolerated: barred !== undefined && !isEvictedFrom(node, barred),
     isOwnerMissing: poolNames !== undefined && (owner ? !poolNames.has(owner) : !pool),
   };
 }
