@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { planCleanup } from '../../src/core/cleanup/cleanup-plan.ts';
 import { remnantOf } from '../../src/core/cleanup/remnant.ts';
+import { reasonToAct } from '../../src/core/healing/needs-admin.ts';
 import { driversAmong } from '../../src/core/healing/renewal/drivers.ts';
 import { planRenewals } from '../../src/core/healing/renewal/plan.ts';
 import { live } from '../support/healing-plans.ts';
@@ -20,6 +21,7 @@ import { ago, initialising, running } from '../support/statuses.ts';
 const DRIVER = 'nvidia-driver-daemonset';
 const STATE = 'nvidia.com/gpu-driver-upgrade-state';
 const REQUEST = 'nvidia.com/gpu-driver-upgrade-requested';
+const SKIP = 'nvidia.com/gpu-driver-upgrade.skip';
 const RECORD = 'gpugate.dev/renewal';
 const WAS_CORDONED = 'nvidia.com/gpu-driver-upgrade.node-initial-state.unschedulable';
 const HOUR = 3600;
@@ -82,6 +84,8 @@ function plan(options: any = {}) {
     due: due.map(({ subject }) => subject.nodeName).join(),
     outlook: outlooks.get(drivers[0].subject.pod),
     goal: drivers[0].subject.missed,
+    subject: drivers[0].subject,
+    facts,
   };
 }
 
@@ -201,4 +205,23 @@ test('after an uninstall, cleanup takes the mark off a driver that still mounts 
   const { waits, unmarked } = planCleanup([bundle, pod].map(remnantOf));
   expect(waits).toHaveLength(1);
   expect(unmarked).toMatchObject([{ object: { kind: 'Pod' }, revision: 'r1' }]);
+});
+
+test.for<[object, boolean]>([
+  [{ revision: 'r0', state: 'upgrade-required' }, false],
+  [{ revision: 'r0', state: WAITING }, false],
+  [{ revision: 'r0', state: 'upgrade-failed' }, true],
+  [{ revision: 'r0', state: 'upgrade-required', labels: { [SKIP]: 'true' } }, true],
+  [{ revision: 'r0', state: '' }, true],
+  [{ state: WAITING }, true],
+])('with %j, a driver that lacks a variable needs an admin: %s', ([options, needsAdmin]) => {
+  const { subject, facts } = plan(options);
+  const changes = [{ kind: 'env', containers: [] }];
+  const reason = reasonToAct(
+    { ...subject, cause: 'working' },
+    changes,
+    { replacePods: 'unhealthy' },
+    facts,
+  );
+  expect(reason !== undefined).toBe(needsAdmin);
 });

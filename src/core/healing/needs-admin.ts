@@ -4,13 +4,15 @@ import { allContainers, type Container, controllerOf } from '../../base/kubernet
 import { API_HOST_VARIABLE, effectiveVariable } from '../../base/network/environment.ts';
 import { bypassesProxy, parseNoProxy } from '../../base/network/no-proxy.ts';
 import { clusterNetwork, type ClusterNetwork } from '../../model/facts/network.ts';
-import { hasCurrentTemplate } from '../../model/facts/revisions.ts';
+import { hasCurrentTemplate, isOurs } from '../../model/facts/revisions.ts';
+import { labelOf } from '../../model/nvidia/node.ts';
 import { isDownloader, isDriver } from '../../model/nvidia/operand.ts';
-import { isMidUpgrade } from '../../model/nvidia/upgrade-state.ts';
+import { isMidUpgrade, SKIP_UPGRADE_LABEL, stateOf } from '../../model/nvidia/upgrade-state.ts';
 import type { PodChange } from './changes/pod-changes.ts';
 import { hasProxy, noProxyOf } from './changes/proxy-changes.ts';
 import type { EvictionCandidate, HealingFacts } from './healing.ts';
 import type { HealingPolicy } from './holds.ts';
+import { driversAmong, type RenewalFacts } from './renewal/drivers.ts';
 
 /** The changes that can cut off a container that is using the proxy now. */
 const BREAK_CONNECTIONS: readonly PodChange['kind'][] = ['proxy', 'password', 'noProxy', 'unknown'];
@@ -48,14 +50,27 @@ function isHealable(
   );
 }
 
+/** Whether an upgrade to a newer template is going to replace the driver. Other alerts watch that. */
+function isDueForUpgrade(subject: EvictionCandidate, facts: RenewalFacts): boolean {
+  const [driver] = driversAmong([subject], facts);
+  if (!driver?.daemonSet || driver.isSameTemplate !== false) return false;
+  const { node, daemonSet, pool } = driver;
+  if (labelOf(node, SKIP_UPGRADE_LABEL) === 'true' || stateOf(node) === 'failed') return false;
+  // The built-in controller does not label the nodes that wait for their turn.
+  return isOurs(daemonSet)
+    ? pool?.upgradePolicy.get('autoUpgrade').isOn === true
+    : isMidUpgrade(node);
+}
+
 /** Why an admin must replace a stale pod that gpu-gate does not replace. Undefined if nobody must. */
 export function reasonToAct(
   subject: EvictionCandidate,
   changes: readonly PodChange[],
   policy: HealingPolicy,
-  facts: HealingFacts,
+  facts: RenewalFacts,
 ): string | undefined {
   if (subject.cause === 'failed') return 'the pod has failed';
+  if (isDueForUpgrade(subject, facts)) return undefined;
   const { spec } = subject.pod;
   const isAffected = ({ name }: Container, kinds: readonly PodChange['kind'][]): boolean =>
     changes.some(

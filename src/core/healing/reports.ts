@@ -4,9 +4,10 @@ import { counted } from '../../base/data/text.ts';
 import type { Pod } from '../../base/kubernetes/kubernetes.ts';
 import { isMarkedForRenewal } from '../../model/facts/revisions.ts';
 import { type PodChange, summaryOf } from './changes/pod-changes.ts';
-import type { EvictionCandidate, HealingFacts } from './healing.ts';
+import type { EvictionCandidate } from './healing.ts';
 import type { HealingPolicy } from './holds.ts';
 import { reasonToAct } from './needs-admin.ts';
+import type { RenewalFacts } from './renewal/drivers.ts';
 import type { Outlook } from './renewal/plan.ts';
 
 export interface Report {
@@ -34,7 +35,7 @@ export interface ReportInput {
 export function reportsOn(
   candidates: readonly EvictionCandidate[],
   input: ReportInput,
-  facts: HealingFacts,
+  facts: RenewalFacts,
 ): Report[] {
   const reports = candidates.map((candidate): Report => {
     const changes = input.changes.get(candidate.pod) ?? [];
