@@ -11,25 +11,16 @@ import {
 } from '../support/builtin.ts';
 import { describeCluster, eventually } from '../support/cluster.ts';
 import { DriverWatch } from '../support/driver-watch.ts';
+import { inDefault, job } from '../support/gpu-job.ts';
 import { healingSteps } from '../support/healing.ts';
 import { expectReady } from '../support/kubelet.ts';
-import { namespace, namespaced, object } from '../support/objects.ts';
+import { namespace, namespaced } from '../support/objects.ts';
 import { APPS, operatorSet } from '../support/stack.ts';
 import { ago, crashing, running, withoutSandbox } from '../support/statuses.ts';
 
 const KERNEL = `${FEATURE}kernel-version.full`;
 const OS_VERSION = `${FEATURE}system-os_release.VERSION_ID`;
 const VALUES = { serve: { replicas: 1 }, controller: { replaceIntervalSeconds: 1 } };
-const inDefault = (apiVersion, kind, name, fields) =>
-  object(apiVersion, kind, name, fields, { namespace: 'default' });
-
-function job(name, nodeName, spec = {}, resources: object = { limits: { 'nvidia.com/gpu': 1 } }) {
-  const containers = [{ name: 'job', image: 'job', resources }];
-  const pod = inDefault('v1', 'Pod', name, {
-    spec: { nodeName, terminationGracePeriodSeconds: 0, containers, ...spec },
-  });
-  return { ...pod, status: running(pod) };
-}
 
 describeCluster('GPU jobs under the built-in controller', (cluster) => {
   const { podOf, setStatus, reconciled } = healingSteps(cluster);

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { beforeAll, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';

@@ -57,7 +57,7 @@ describe.each(Object.keys(SOURCES))('installed from %s', (name) => {
     expect(await sh(project, command, '--version')).toBe(manifest.version);
     const [, list] = /^Commands:\n(.*?)\n\n/ms.exec(await sh(project, command, '--help')) ?? [];
     expect(list.match(/(?<=^ {2})[a-z-]+/gm)?.sort()).toEqual(
-      [...Object.keys(USES), 'serve', 'controller', 'canary'].sort(),
+      [...Object.keys(USES), 'serve', 'controller', 'canary', 'cleanup'].sort(),
     );
     for (const [name, [args, status, text]] of Object.entries(USES)) {
       const outcome = await run(command, [name, ...args.split(' ')], { cwd: examples, env });
@@ -122,11 +122,15 @@ describe.each(Object.keys(SOURCES))('installed from %s', (name) => {
 describeCluster('with a cluster', (cluster) => {
   beforeAll(() => cluster.release.install());
 
-  test.each(Object.keys(SOURCES))('from %s, canary and controller run', async (name) => {
+  test.each(Object.keys(SOURCES))('from %s, the commands for a cluster run', async (name) => {
     const command = join(projectOf(name), 'node_modules/.bin/gpu-gate');
     const flags = ['--kubeconfig', cluster.kubeconfig, '-n', NAMESPACE];
     // No serve runs, so the canary must fail.
     expect(await run(command, ['canary', ...flags])).toMatchObject({ status: 1, stderr: '' });
+    expect(await run(command, ['cleanup', '--dry-run', ...flags])).toMatchObject({
+      status: 0,
+      stderr: '',
+    });
 
     const controller = new Program(command, ['controller', ...flags, '--ops-listen=127.0.0.1:0']);
     const { opsListen } = await addressesOf(controller);

@@ -3,13 +3,13 @@ import { NVIDIA_CRDS } from '../../dev/cluster/objects.ts';
 import { foundNode, POLICY, UPGRADE_STATE } from '../support/builtin.ts';
 import { describeCluster, eventually } from '../support/cluster.ts';
 import { gpuGate } from '../support/command.ts';
+import { job } from '../support/gpu-job.ts';
 import { daemonSet, healingSteps } from '../support/healing.ts';
 import { expectReady, Kubelets } from '../support/kubelet.ts';
 import {
   NAMESPACE,
   namespace,
   node,
-  object,
   PROXY,
   PROXY_WITH_PASSWORD,
   secret,
@@ -125,12 +125,8 @@ describeCluster('the renewal of drivers under the built-in controller', (cluster
 
   test('after a new password, each driver goes through the upgrade once', async () => {
     const old = await podOf(APPS.driver, 'gpu-2');
-    const containers = [
-      { name: 'job', image: 'job', resources: { limits: { 'nvidia.com/gpu': 1 } } },
-    ];
-    const spec = { nodeName: 'gpu-1', terminationGracePeriodSeconds: 0, containers };
-    const job = object('v1', 'Pod', 'train', { spec }, { namespace: 'default' });
-    await cluster.put({ ...job, status: running(job) });
+    const training = job('train', 'gpu-1');
+    await cluster.put(training);
     kubelets.started = [];
     await cluster.put(proxySecret(PROXY_WITH_PASSWORD.replace('hunter2', 'hunter3')));
 
@@ -147,7 +143,7 @@ describeCluster('the renewal of drivers under the built-in controller', (cluster
     await eventually(() => expect(drivers()).toHaveLength(2), 90_000);
     await expectReady(cluster, POLICY);
     expect(drivers().sort()).toEqual(['driver gpu-1', 'driver gpu-2']);
-    expect(await cluster.get(job)).toBeUndefined();
+    expect(await cluster.get(training)).toBeUndefined();
     expect(await explain(await podOf(APPS.driver))).toContain('The pod has the current settings.');
     expect(JSON.stringify([await cluster.events(), await status()])).not.toContain('hunter');
   });

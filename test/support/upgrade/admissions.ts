@@ -33,7 +33,7 @@ export async function answersOf(cluster: TestCluster, operands: Operands) {
       })
       .then(
         () => 'accepted',
-        (error) => (messageOf(error).includes('branch 580') ? 'denied' : messageOf(error)),
+        (error: unknown) => (messageOf(error).includes('branch 580') ? 'denied' : messageOf(error)),
       );
   return {
     driver: await admit(driverPod()),

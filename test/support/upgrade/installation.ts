@@ -3,7 +3,6 @@ import { NVIDIA_CRDS, OPENSHIFT_CRDS } from '../../../dev/cluster/objects.ts';
 import { foundNode, POLICY } from '../builtin.ts';
 import {
   configMap,
-  env,
   namespace,
   openShiftProxy,
   override,
