@@ -2,7 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../../src/base/data/errors.ts';
-import { SHOWN } from './programs.ts';
+import { adviceOn } from './advice.ts';
+import { ProgramFailure, SHOWN } from './programs.ts';
 import type { Release } from './release.ts';
 
 export interface Image {
@@ -21,7 +22,18 @@ function pullBase({ programs: { buildah }, flags, source }: Release, platform?: 
   const name = flags.baseImage ?? /^ARG BASE_IMAGE=(.+)$/m.exec(dockerfile)?.[1] ?? '';
   // An old copy would give the release old public root CAs, and old security fixes.
   const options = ['--quiet', '--policy=always', ...(platform ? [`--platform=${platform}`] : [])];
-  const id = buildah(['pull', ...options, name]);
+  let id: string;
+  try {
+    id = buildah(['pull', ...options, name]);
+  } catch (error) {
+    if (!(error instanceof ProgramFailure)) throw error;
+    const mirror = flags.baseImage
+      ? ''
+      : ' If you have a mirror of that image, name it with --base-image.';
+    throw new InputError(
+      `The base image ${name} cannot be pulled. ${adviceOn(error.message, name)}${mirror}\n${error.message}`,
+    );
+  }
   // If the base has only one platform, buildah takes that one, whichever was asked for.
   const format = '--format={{.OCIv1.OS}}/{{.OCIv1.Architecture}}';
   const found = buildah(['inspect', '--type=image', format, id]);

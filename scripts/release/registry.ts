@@ -4,6 +4,7 @@ import { basename, join } from 'node:path';
 import { InputError } from '../../src/base/data/errors.ts';
 import { enumerate } from '../../src/base/data/text.ts';
 import { endpointOf, isLoopback } from '../../src/base/network/proxy-exemptions.ts';
+import { adviceOn } from './advice.ts';
 import type { Chart } from './files.ts';
 import type { Image } from './image.ts';
 import { ProgramFailure } from './programs.ts';
@@ -93,7 +94,7 @@ export class Registry {
       if (!(error instanceof ProgramFailure)) throw error;
       if (error.message.includes(`${reference}: not found`)) return false;
       throw new InputError(
-        `The registry does not tell whether ${reference} exists. Check the address, and log in with "docker login" or "oras login". Some registries also need you to create the repository first.\n${error.message}`,
+        `The registry does not tell whether ${reference} exists. ${adviceOn(error.message, reference)}\n${error.message}`,
       );
     }
   }

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { adviceOn } from '../../scripts/release/advice.ts';
 import { changesOf } from '../../scripts/release/notes.ts';
 import { withVersion } from '../../scripts/release/version.ts';
 
@@ -29,4 +30,19 @@ test.each([
   const changelog =
     '# Changelog\n\n## 0.2.0-rc.1\n\n- a\n\n## 0.2.0 (May)\n\n### New\n\n- b\n\n## 0.1.0\n';
   expect(changesOf(changelog, version)).toBe(notes);
+});
+
+test.each([
+  [
+    'tls: failed to verify certificate: x509: certificate signed by unknown authority',
+    'not trust the CA of a.example:5000',
+  ],
+  ['tls: failed to verify certificate: x509: certificate is valid for b, not a', 'is not valid'],
+  ['http: server gave HTTP response to HTTPS client', 'has no TLS'],
+  ['dial tcp 127.0.0.1:1: connect: connection refused', 'cannot reach a.example:5000'],
+  ['failed to resolve digest: basic credential not found', '"oras login a.example:5000"'],
+  ['response status code 401: Unauthorized', '"oras login a.example:5000"'],
+  ['reading manifest 24 in a.example:5000/node: manifest unknown', 'Check the address, and'],
+])('the failure %j gets advice that fits', (failure, advice) => {
+  expect(adviceOn(failure, 'a.example:5000/platform/gpu-gate:1.2.3')).toContain(advice);
 });
