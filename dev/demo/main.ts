@@ -39,7 +39,12 @@ try {
   cleanUp = () => cluster.stop();
   await replay(cluster);
   await showCommands();
-  invite(`alias kubectl="'${cluster.tools.kubectl}'"`, `export KUBECONFIG='${cluster.kubeconfig}'`);
+  const { kubectl, helm } = cluster.tools;
+  invite(
+    `alias kubectl="'${kubectl}'"`,
+    `alias helm="'${helm}'"`,
+    `export KUBECONFIG='${cluster.kubeconfig}'`,
+  );
 } catch (error) {
   if (error instanceof ToolsUnavailable) {
     console.log(
