@@ -141,6 +141,10 @@ describeCluster('operations', (cluster) => {
     };
     await follow(blocks?.[1]);
     await cluster.eventSaying('switched off by the label');
+    expect(await canary()).toMatchObject({
+      status: 1,
+      stdout: expect.stringMatching(/^gpu-gate is switched off .* gpugate.dev\/disabled-\n$/),
+    });
     await cluster.release.stop();
 
     // What Argo CD's self-heal does, in each of its two modes.

@@ -23,6 +23,10 @@ const USUAL_CAUSES =
   '(4) the API server cannot reach pod addresses, which webhook.hostNetwork mends; ' +
   '(5) the MutatingWebhookConfiguration gpu-gate is gone.';
 
+export const switchedOffMessage = (namespace: string): string =>
+  `gpu-gate is switched off by the label ${DISABLED_LABEL} on namespace ${namespace}, so new pods are not changed. ` +
+  `To switch it on again, run: kubectl label namespace ${namespace} ${DISABLED_LABEL}-`;
+
 /** The pod meets the restricted level, so Pod Security neither refuses it nor warns. */
 function canaryPod(namespace: string): Pod {
   const securityContext = {
@@ -79,9 +83,7 @@ export function canaryReconciler(client: KubeClient, metrics: ControllerMetrics)
     alsoReads: ['configMaps'],
     async reconcile(facts) {
       const { namespace } = facts;
-      const message = isDisabled(facts)
-        ? `gpu-gate is switched off by the label ${DISABLED_LABEL} on namespace ${namespace}.`
-        : await probe(namespace);
+      const message = isDisabled(facts) ? switchedOffMessage(namespace) : await probe(namespace);
       if (message === undefined) return { events: [], againMs: RETRY_MS };
 
       metrics.canary.set({ served_namespace: namespace }, Number(message === CANARY_OK));
