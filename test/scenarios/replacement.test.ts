@@ -1,7 +1,7 @@
 import { beforeAll, expect, test } from 'vitest';
 import { NVIDIA_CRDS } from '../../dev/cluster/objects.ts';
 import { canaryFailure } from '../../src/app/controller/canary.ts';
-import { evict } from '../../src/app/controller/eviction.ts';
+import { evict, refusalEvents } from '../../src/app/controller/eviction.ts';
 import { dryRunReplacement } from '../../src/app/controller/replacement-dry-run.ts';
 import { KubeClient } from '../../src/io/client/client.ts';
 import { describeCluster, eventually } from '../support/cluster.ts';
@@ -233,6 +233,13 @@ describeCluster('pods that admission missed', (cluster) => {
     await setStatus(successor, running(successor));
     await restartController('--restart-stuck-toolkit');
     await expectHeld(successor, 'did not help', 'RuntimeNotConfigured');
+  });
+
+  test('a pod that is already gone does not count as a refused eviction', async () => {
+    const pod = await podOf(DRIVER);
+    const gone = { ...pod, metadata: { ...pod.metadata, name: 'gone' } };
+    expect(refusalEvents(gone, await evict(cluster.client, gone))).toEqual([]);
+    expect(refusalEvents(pod, 'a budget')).toMatchObject([{ reason: 'EvictionRefused' }]);
   });
 
   test('replicas of serve that are all broken do not block a drain', async ({ skip }) => {

@@ -2,6 +2,9 @@ import { messageOf } from '../../base/data/errors.ts';
 import type { Pod } from '../../base/kubernetes/kubernetes.ts';
 import { pathOf, PODS } from '../../base/kubernetes/resources.ts';
 import { hasStatus, type KubeClient } from '../../io/client/client.ts';
+import type { EventSpec } from './events.ts';
+
+const ALREADY_GONE = 'the pod no longer exists';
 
 /** Every pod that gpu-gate removes goes through here. Returns the reason if it is refused. */
 export async function evict(
@@ -25,6 +28,15 @@ export async function evict(
     return undefined;
   } catch (error) {
     if (!hasStatus(error, 403, 404, 409, 429)) throw error;
-    return `the eviction was refused: ${messageOf(error)}`;
+    // A 409 about the uid means that a new pod has the same name.
+    const isGone =
+      hasStatus(error, 404) || (hasStatus(error, 409) && messageOf(error).includes('UID'));
+    return isGone ? ALREADY_GONE : `the eviction was refused: ${messageOf(error)}`;
   }
 }
+
+/** A DaemonSet often removes a pod just before we do. The rollout then waits for nothing. */
+export const refusalEvents = (about: Pod, refusal: string | undefined): EventSpec[] =>
+  refusal === undefined || refusal === ALREADY_GONE
+    ? []
+    : [{ about, reason: 'EvictionRefused', message: `The rollout waits: ${refusal}` }];

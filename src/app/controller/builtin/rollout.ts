@@ -26,7 +26,7 @@ import {
   UPGRADE_STATE_LABEL,
 } from '../../../model/nvidia/upgrade-state.ts';
 import { type EventSpec, MOST_REPORTED } from '../events.ts';
-import { evict } from '../eviction.ts';
+import { evict, refusalEvents } from '../eviction.ts';
 import { gpuJobsOn, podsOnNode } from '../node-pods.ts';
 import type { Reconciler, ReconcileResult } from '../reconciler.ts';
 import { IdleNodes } from './idle-nodes.ts';
@@ -171,12 +171,7 @@ export class Rollout implements Reconciler<Kind> {
         refusal: await evict(this.#options.client, pod),
       };
       this.#asked.set(pod.metadata.uid, asked);
-      if (asked.refusal)
-        events.push({
-          about: pod,
-          reason: 'EvictionRefused',
-          message: `The rollout waits: ${asked.refusal}`,
-        });
+      events.push(...refusalEvents(pod, asked.refusal));
     }
     return events;
   }

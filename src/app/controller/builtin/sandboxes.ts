@@ -15,7 +15,7 @@ import { isDisabled } from '../../../model/facts/emergency-switch.ts';
 import { type Facts, findDaemonSet } from '../../../model/facts/facts.ts';
 import { podNames } from '../../../model/nvidia/gpu-jobs.ts';
 import { type EventSpec, MOST_REPORTED } from '../events.ts';
-import { evict } from '../eviction.ts';
+import { evict, refusalEvents } from '../eviction.ts';
 import { gpuHoldersOn } from '../node-pods.ts';
 import type { Reconciler, ReconcileResult } from '../reconciler.ts';
 import { IdleNodes } from './idle-nodes.ts';
@@ -134,15 +134,8 @@ export class Sandboxes implements Reconciler<Kind> {
     await nodes.write(nodeState.node, holders.length > 0 ? ifBusy : change.edit);
     if (holders.length > 0) return [waitEvent(step, podNames(holders))];
     const events: EventSpec[] = [];
-    for (const pod of change.evictions) {
-      const refusal = await evict(client, pod);
-      if (refusal)
-        events.push({
-          about: pod,
-          reason: 'EvictionRefused',
-          message: `The rollout waits: ${refusal}`,
-        });
-    }
+    for (const pod of change.evictions)
+      events.push(...refusalEvents(pod, await evict(client, pod)));
     return events;
   }
 }
