@@ -4,6 +4,12 @@
 - spec: { driver: { env: [{ name: A, value: true }] } }
   finds: deny spec.driver.env
   saying: 'env[0].value must be a string'
+- spec: { driver: { env: { A: b } } }
+  finds: deny spec.driver.env
+  saying: Write a list of names and values
+- spec: { driver: { imagePullSecrets: mirror } }
+  finds: deny spec.driver.imagePullSecrets
+  saying: Write a list, even for one item
 - driver: { usePrecompiled: 'true' }
   finds: deny spec.usePrecompiled
 - spec: { fromTheFuture: 1 }

@@ -32,7 +32,7 @@ export function cleanupView(plan: CleanupPlan, isDryRun = false): Printout {
       ...section(`${removed} these labels and annotations:`, edited),
       ...section('These objects still need something of gpu-gate, so that part stays:', waiting),
       waits.length > 0
-        ? 'The cleanup is not complete. When these pods have been replaced, and the steps above are done, run this command again.'
+        ? 'The cleanup is not complete. When each listed pod has been replaced, and each listed step is done, run this command again.'
         : verdict,
     ],
   };

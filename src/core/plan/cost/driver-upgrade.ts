@@ -101,7 +101,7 @@ function summaryOf(pool: DriverPool, waves: Waves, evicts: boolean, context: Cos
   const how = context.hasNodes
     ? `${counted(waves.upgraded.length, 'node')}${waves.upgraded.length > 1 ? `, ${pace(waves.count, waves.atOnce)}` : ''}`
     : `each of its nodes, ${parallel === 1 ? 'one at a time' : 'as many at a time as the upgrade policy allows'}`;
-  return `${whose} cordons ${how}. ${evicts ? 'It evicts their GPU pods.' : "It only restarts the driver's pod, and evicts no pod."}`;
+  return `${whose} cordons ${how}. ${evicts ? `It evicts ${context.hasNodes && waves.upgraded.length === 1 ? "that node's" : 'their'} GPU pods.` : "It only restarts the driver's pod, and evicts no pod."}`;
 }
 
 /** The nodes whose jobs are not evicted, but would not survive the restart. */

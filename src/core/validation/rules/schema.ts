@@ -43,6 +43,16 @@ function installedSchema(subject: Subject): ReturnType<typeof crdSchema> {
   return crd && crdSchema(crd);
 }
 
+/** For the usual mistakes. The others get the rule's own fix. */
+function fixOf(at: Field, message: string): string | undefined {
+  if (message.startsWith('must be a string') && typeof at.value !== 'object')
+    return 'Put the value in quotes: YAML reads 580 as a number, and yes or on as true.';
+  if (!message.startsWith('must be a list')) return undefined;
+  return at.path.at(-1) === 'env'
+    ? 'Write a list of names and values, as in env: [{name: HTTP_PROXY, value: "http://proxy.example.com:3128"}].'
+    : 'Write a list, even for one item. In YAML, each item starts with "- ".';
+}
+
 function toViolation({ object }: Subject, { path, message }: FieldProblem): Violation {
   const at = new Field(valueAt(object, path), path);
   // YAML reads `{{ .Values.a }}` as a mapping of one null, which is then dropped.
@@ -52,11 +62,7 @@ function toViolation({ object }: Subject, { path, message }: FieldProblem): Viol
       message: `${at.label} ${message}`,
       fix: 'If this is a template, render it first.',
     };
-  const wasUnquoted = message.startsWith('must be a string') && typeof at.value !== 'object';
-  const fix = wasUnquoted
-    ? 'Put the value in quotes: YAML reads 580 as a number, and yes or on as true.'
-    : undefined;
-  return { at, message: `${at.label} ${message}`, fix };
+  return { at, message: `${at.label} ${message}`, fix: fixOf(at, message) };
 }
 
 /** Our schema describes one release. Another release may accept the value, or lack the field. */
