@@ -173,7 +173,9 @@ describeCluster('GPU jobs under the built-in controller', (cluster) => {
         .sort();
     await cluster.kubectl(['delete', 'pod', 'train-2', '-n', 'default', '--ignore-not-found']);
     await kubectl('label nodes --all nvidia.com/mps.capable=true');
-    await eventually(async () => expect(await daemons()).toHaveLength(2));
+    await eventually(async () =>
+      expect((await daemons()).map((each) => each.split(' ')[0])).toEqual(['gpu-1', 'gpu-2']),
+    );
     await expectReady(cluster, POLICY);
     const [busy] = await daemons();
 
