@@ -14,6 +14,7 @@ const [, SECTION = ''] = readFileSync(projectPath('docs/install.md'), 'utf8').sp
   '## Uninstall\n',
 );
 const STEPS = [...SECTION.matchAll(/```sh\n(.*?)```/gs)].map(([, block = '']) => block.trim());
+const HASH = 'controller-revision-hash';
 const DRIVER_ONLY = { ...POLICY, spec: { ...POLICY.spec, toolkit: OFF, devicePlugin: OFF } };
 
 describeCluster('uninstalling', (cluster) => {
@@ -140,7 +141,12 @@ describeCluster('uninstalling', (cluster) => {
     );
     await replacePodsOn('gpu-1');
     const before = await drivers();
+    const onSecond = async () =>
+      (await cluster.pods()).find((pod) => ownsGpus(pod) && pod.spec.nodeName === 'gpu-2').metadata;
+    const { name, labels } = await onSecond();
+    await kubectl(`label pod ${name} --overwrite ${HASH}=${labels[HASH]}-renew`);
     const { stdout } = await cleanup();
+    expect((await onSecond()).labels[HASH]).toBe(labels[HASH]);
     expect([stdout.includes('on node gpu-1'), stdout.includes('on node gpu-2')]).toEqual([
       false,
       true,
