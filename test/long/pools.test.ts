@@ -3,6 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { auditedWrites, isDryRun, startAudit } from '../../dev/cluster/audit.ts';
 import { pathTo } from '../../dev/cluster/objects.ts';
+import { DAEMON_SET_LABEL } from '../../src/model/api/names.ts';
 import { builtInSteps, foundNode, UPGRADE_STATE } from '../support/builtin.ts';
 import { describeCluster, eventually } from '../support/cluster.ts';
 import { DriverWatch } from '../support/driver-watch.ts';
@@ -46,6 +47,13 @@ describeCluster('NVIDIADrivers under the built-in controller', (cluster) => {
     await expectReady(cluster, POOLED_POLICY);
     await cluster.put(...nodes.map((name) => gpuJob(name, name)));
     for (const name of nodes) driverWatch.jobs.add(name);
+  }
+  async function withSlowControllerManager(change) {
+    const pid = cluster.controllerManager?.pid ?? NaN;
+    process.kill(pid, 'SIGSTOP');
+    await change()
+      .then(() => setTimeout(1400))
+      .finally(() => process.kill(pid, 'SIGCONT'));
   }
   /** The steps of upgrades that the controller has written since an earlier count of its writes. */
   const stepsSince = (count) =>
@@ -207,7 +215,13 @@ describeCluster('NVIDIADrivers under the built-in controller', (cluster) => {
   test('turning pools on moves one node of each pool at a time, and leaves nothing', async () => {
     await startJobs('gpu-1', 'gpu-4');
     const count = auditedWrites(cluster).length;
-    await usePools(true);
+    // If Kubernetes then saw the old DaemonSet change before the nodes' labels, it would stop the drivers.
+    await withSlowControllerManager(async () => {
+      await usePools(true);
+      await eventually(async () =>
+        expect((await nodeNamed('gpu-1')).metadata.labels).toHaveProperty([DAEMON_SET_LABEL]),
+      );
+    });
     await expectVersions({
       'gpu-1': '580.1.0',
       'gpu-2': '580.1.0',

@@ -3,6 +3,7 @@ import { Registry } from 'prom-client';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { WATCH_LAG_MS } from '../../src/app/controller/builtin/applier.ts';
 import { OperatorMetrics } from '../../src/app/controller/builtin/operator-metrics.ts';
+import { Preparation } from '../../src/app/controller/builtin/preparation.ts';
 import { builtInReconcilers } from '../../src/app/controller/builtin/reconcilers.ts';
 import { Sandboxes } from '../../src/app/controller/builtin/sandboxes.ts';
 import { poolStatesOf } from '../../src/core/builtin/pool-states.ts';
@@ -81,4 +82,38 @@ test('if only one node has changed, both nodes still count against the same upgr
   poolStatesOf(fleet.policy, before);
   const after = poolStatesOf(fleet.policy, { ...before, nodes: { ...before.nodes, objects } });
   expect([after.length, new Set(after.map(({ pool }) => pool)).size]).toEqual([2, 1]);
+});
+
+test.each([
+  ['this leader', [{ ownerLabels: [{ node: gpuNode('a'), edit: {} }] }]],
+  ['the previous leader', []],
+])('after %s has labelled nodes, a DaemonSet waits for two intervals', async (_, earlier) => {
+  const setAffinity = vi.fn();
+  const nothing = {
+    deselected: [],
+    released: [],
+    keptManagers: [],
+    ownerLabels: [],
+    pauses: [],
+    affinities: [],
+  };
+  const preparation = new Preparation(
+    { setAffinity, deselect: vi.fn() } as any,
+    { writeAll: vi.fn() } as any,
+    1000,
+  );
+  const advance = (plan) => preparation.advance({ ...nothing, ...plan });
+  const start = Date.now();
+  vi.setSystemTime(start);
+  onTestFinished(() => void vi.useRealTimers());
+  for (const plan of earlier) await advance(plan);
+
+  expect(await advance({ affinities: [{}] })).toMatchObject({ againMs: 2000 });
+  vi.setSystemTime(start + 1999);
+  expect(await advance({})).toMatchObject({ againMs: 1 });
+  expect(setAffinity).not.toHaveBeenCalled();
+  vi.setSystemTime(start + 2000);
+  await advance({ affinities: [{}] });
+  expect(setAffinity).toHaveBeenCalledOnce();
+  expect(await advance({})).toBeUndefined();
 });

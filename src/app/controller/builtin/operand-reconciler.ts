@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Pod } from '../../../base/kubernetes/kubernetes.ts';
 import { NAMESPACES, pathOf, pathTo } from '../../../base/kubernetes/resources.ts';
 import { ACTIVE_POLICY_KINDS, activePolicyOf } from '../../../core/builtin/active-policy.ts';
 import { type OperandPlan, PLAN_KINDS, planOperands } from '../../../core/builtin/plan.ts';
+import { changesPlatformLabels } from '../../../core/builtin/platform-labels.ts';
 import { poolStatesOf } from '../../../core/builtin/pool-states.ts';
 import { type DriverStatus, driverStatuses } from '../../../core/builtin/pool-status.ts';
 import { renderedFor } from '../../../core/builtin/removal.ts';
@@ -20,6 +20,7 @@ import type { Reconciler, ReconcileResult } from '../reconciler.ts';
 import { Applier, RETRY_MS, WATCH_LAG_MS } from './applier.ts';
 import type { Inventory, InventoryEntry } from './inventory.ts';
 import type { NodeWriter } from './node-writer.ts';
+import { Preparation } from './preparation.ts';
 
 const KINDS = [...PLAN_KINDS, ...ACTIVE_POLICY_KINDS] as const;
 type Kind = (typeof KINDS)[number];
@@ -28,13 +29,6 @@ const versionOf = (policy: NvidiaResource, { nvidiaDrivers }: Facts<'nvidiaDrive
   [policy, ...listed(nvidiaDrivers)]
     .map(({ metadata: { uid, generation } }) => `${uid ?? ''} ${generation ?? 0}`)
     .join();
-
-const deselectionEvent = (pod: Pod): EventSpec => ({
-  about: pod,
-  reason: 'DriverKept',
-  message: `The DaemonSet of this driver no longer selects node ${pod.spec.nodeName ?? ''}. The driver stays while GPU jobs use it, unless the upgrade policy replaces it.`,
-  type: 'Normal',
-});
 
 const problemEvents = (about: NvidiaResource, operands: readonly Rendered[]): EventSpec[] =>
   operands.flatMap(({ name, pool, problem }) =>
@@ -52,6 +46,7 @@ export interface OperandReconcilerOptions {
   client: KubeClient;
   inventory: Inventory;
   nodes: NodeWriter;
+  intervalMs: number;
 }
 
 /** Carries out `planOperands`, and then writes the policy's status. */
@@ -61,11 +56,13 @@ export class OperandReconciler implements Reconciler<Kind> {
   readonly restMs = 500;
   readonly #options: OperandReconcilerOptions;
   readonly #applier: Applier;
+  readonly #preparation: Preparation;
   #applied: { version: string; operands: Rendered[] } | undefined;
 
   constructor(options: OperandReconcilerOptions) {
     this.#options = options;
     this.#applier = new Applier(options.client);
+    this.#preparation = new Preparation(this.#applier, options.nodes, options.intervalMs);
   }
 
   readonly wakeOn = (poke: () => void): void => this.#options.inventory.onChange(poke);
@@ -102,19 +99,8 @@ export class OperandReconciler implements Reconciler<Kind> {
     if (!items || !this.#applier.isReflectedIn(facts))
       return { events: [], isWaiting: true, againMs: WATCH_LAG_MS };
     const plan = planOperands(policy, facts, Date.now());
-    const { deselected, released, keptManagers, ownerLabels, affinities, pauses } = plan;
-    if (
-      [deselected, released, keptManagers, ownerLabels, affinities, pauses].some(
-        ({ length }) => length > 0,
-      )
-    ) {
-      for (const change of affinities) await this.#applier.setAffinity(change);
-      for (const { pod, labels } of keptManagers) await this.#applier.relabel(pod, labels);
-      for (const pod of released) await this.#applier.release(pod);
-      await this.#options.nodes.writeAll([...ownerLabels, ...pauses]);
-      await this.#applier.deselect(deselected);
-      return { events: deselected.map(deselectionEvent), againMs: WATCH_LAG_MS };
-    }
+    const preparation = await this.#preparation.advance(plan);
+    if (preparation) return preparation;
 
     const { rendered, isUnfinished } = await this.#write(plan, policy, facts, items);
     // The status is computed after the writes, because it reports the writes that were refused.
@@ -152,6 +138,7 @@ export class OperandReconciler implements Reconciler<Kind> {
 
     const edits = nodeChanges.filter(({ node, edit }) => nodes.isDue(node, edit));
     await nodes.writeAll(edits);
+    if (edits.some(changesPlatformLabels)) this.#preparation.startWaiting();
     return { rendered, isUnfinished: this.#applier.isUnsure || due.length > 0 || edits.length > 0 };
   }
 

@@ -28,7 +28,7 @@ export function builtInReconcilers({
   metricsAddress,
 }: BuiltInOptions): Reconciler[] {
   const nodes = new NodeWriter(client);
-  const operands = new OperandReconciler({ client, nodes, inventory });
+  const operands = new OperandReconciler({ client, nodes, inventory, intervalMs });
   const rollout = { client, nodes, intervalMs, appliedFor: operands.appliedFor };
   return [
     crdReconciler(client, CONTROLLER_NAME),
