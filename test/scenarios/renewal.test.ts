@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { NVIDIA_CRDS } from '../../dev/cluster/objects.ts';
+import { waitFor } from '../../dev/cluster/programs.ts';
 import { foundNode, POLICY, UPGRADE_STATE } from '../support/builtin.ts';
 import { describeCluster, eventually } from '../support/cluster.ts';
 import { gpuGate } from '../support/command.ts';
@@ -47,18 +48,22 @@ describeCluster("the renewal of drivers under NVIDIA's operator", (cluster) => {
   });
 
   test('one node is requested, and the request is withdrawn when the webhook is not reached', async () => {
-    const pod = await podOf(APPS.driver);
-    const revision = await revisionOn('gpu-2');
-    await eventually(
+    // If the first dry run fails on a busy machine, the second node comes first.
+    const requested = await waitFor(
+      'a request',
       async () =>
-        expect((await metadataOf('gpu-1')).annotations).toMatchObject({ [REQUEST]: 'true' }),
+        (await Promise.all(NODES.map(metadataOf))).find(
+          ({ annotations }) => annotations?.[REQUEST] === 'true',
+        )?.name,
       60_000,
     );
-    expect(await revisionOn('gpu-1')).toBe(`${revision}-renew`);
+    const other = NODES.find((name) => name !== requested);
+    const [pod, revision] = [await podOf(APPS.driver, requested), await revisionOn(other)];
+    expect(await revisionOn(requested)).toBe(`${revision}-renew`);
     await expectHeld(pod, `The proxy ${PROXY} is missing [settings]. It will be renewed`);
 
     // What NVIDIA's upgrade controller does with a request.
-    await cluster.client.merge('/api/v1/nodes/gpu-1', {
+    await cluster.client.merge(`/api/v1/nodes/${requested}`, {
       metadata: {
         labels: { [UPGRADE_STATE]: 'wait-for-jobs-required' },
         annotations: { [REQUEST]: null },
@@ -68,9 +73,9 @@ describeCluster("the renewal of drivers under NVIDIA's operator", (cluster) => {
     await cluster.kubectl(['label', 'namespace', NAMESPACE, 'gpugate.dev/disabled=true']);
     await expectHeld(pod, 'has withdrawn its request', 'DriverRenewal');
     expect(await eventsAbout(pod, 'DriverRenewal')).toHaveLength(2);
-    expect((await metadataOf('gpu-1')).labels[UPGRADE_STATE]).toBe('uncordon-required');
+    expect((await metadataOf(requested)).labels[UPGRADE_STATE]).toBe('uncordon-required');
     expect(await Promise.all(NODES.map(revisionOn))).toEqual([revision, revision]);
-    expect((await metadataOf('gpu-2')).annotations?.[REQUEST]).toBeUndefined();
+    expect((await metadataOf(other)).annotations?.[REQUEST]).toBeUndefined();
   });
 
   test('the controller can change nothing else on a node', async ({ skip }) => {

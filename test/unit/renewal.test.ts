@@ -78,7 +78,8 @@ function plan(options: any = {}) {
     obstacleOf: () => options.obstacle,
   };
   const drivers = driversAmong(operandPodReader()(facts), facts);
-  const { steps, due, outlooks } = planRenewals(drivers, input, facts, Date.now());
+  // The names of pods are random, so their order must not matter.
+  const { steps, due, outlooks } = planRenewals(drivers.toReversed(), input, facts, Date.now());
   return {
     steps,
     due: due.map(({ subject }) => subject.nodeName).join(),

@@ -33,7 +33,10 @@ export interface Outlook {
 
 export interface RenewalPlan {
   steps: RenewalStep[];
-  /** The drivers whose upgrade may be requested now. Each request uses up room, so take only one. */
+  /**
+   * The drivers whose upgrade may be requested now, in the order of their nodes' names. Each request
+   * uses up room, so take only one.
+   */
   due: Driver[];
   outlooks: Map<Pod, Outlook>;
 }
@@ -143,5 +146,6 @@ export function planRenewals(
     plan.outlooks.set(driver.subject.pod, { ...own, hold: hold ?? input.obstacleOf(driver) });
     if (!hold && hasRoom && mayBeRequested(driver, input, now)) plan.due.push(driver);
   }
+  plan.due.sort((a, b) => a.subject.nodeName.localeCompare(b.subject.nodeName));
   return plan;
 }
