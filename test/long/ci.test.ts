@@ -13,18 +13,13 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { outsideNpm } from '../../dev/cluster/checkout.ts';
 import { projectPath, run, succeeded } from '../../dev/cluster/programs.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'gpu-gate-'));
 const [copy, repository] = [join(folder, 'gpu-gate'), join(folder, 'repository')];
-// Without the variables of the npm that runs this test.
 const env = {
-  ...Object.fromEntries(
-    Object.entries(process.env).filter(
-      ([name]) => !/^npm_(?!config_(registry|cache|.*proxy))/.test(name),
-    ),
-  ),
-  npm_config_prefer_offline: 'true',
+  ...outsideNpm(),
   PRE_COMMIT_HOME: join(folder, 'pre-commit'),
 };
 const IDENTITY = ['user.name=test', 'user.email=test@example.com', 'commit.gpgsign=false'].flatMap(

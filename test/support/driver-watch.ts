@@ -1,10 +1,9 @@
 // Sees every change of every pod in order, and notes each one that a controller must never make.
-import { NODES, PODS } from '../../src/base/kubernetes/resources.ts';
-import { watch } from '../../src/io/client/watch.ts';
 import { targetNodeName } from '../../src/model/nvidia/node.ts';
 import { identifyOperand, isSandboxManager } from '../../src/model/nvidia/operand.ts';
 import { UPGRADE_STATE } from './builtin.ts';
 import type { TestCluster } from './cluster.ts';
+import { watchNodesAndPods } from './cluster-watch.ts';
 import { ownsGpus } from './kubelet.ts';
 import { isDriverPod } from './pools.ts';
 
@@ -22,26 +21,14 @@ export class DriverWatch {
   stoppedDrivers = 0;
   readonly #pods = new Map<string, any>();
   readonly #nodes = new Map<string, any>();
-  readonly #stop = new AbortController();
-  #running: Promise<unknown> | undefined;
+  #stop: (() => Promise<void>) | undefined;
 
-  start({ client }: TestCluster) {
-    const follow = (type, change) =>
-      watch<any>(
-        client,
-        type,
-        {
-          trim: (object) => object,
-          replace: (objects = []) => objects.forEach((object) => change('put', object)),
-          change,
-          fail: (error) => this.faults.push(`The watch failed: ${String(error)}`),
-        },
-        this.#stop.signal,
-      );
-    this.#running = Promise.all([
-      follow(NODES, (_, node) => this.#nodes.set(node.metadata.name, node)),
-      follow(PODS, (type, pod) => this.#see(type, pod)),
-    ]);
+  start(cluster: TestCluster) {
+    this.#stop = watchNodesAndPods(cluster, {
+      onNode: (node) => this.#nodes.set(node.metadata.name, node),
+      onPod: (type, pod) => this.#see(type, pod),
+      onFailure: (text) => this.faults.push(text),
+    });
   }
 
   /** Whether a node is at this step of its upgrade. */
@@ -52,8 +39,7 @@ export class DriverWatch {
   }
 
   async stop() {
-    this.#stop.abort();
-    await this.#running;
+    await this.#stop?.();
   }
 
   #checkMachines(pod, onNode, { starts, stops }) {

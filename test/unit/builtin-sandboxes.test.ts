@@ -68,9 +68,15 @@ function planned(spec, nodes, pods = podsOf(setsOf(SANDBOXES, nodes), nodes)) {
     settleMs: 15_000,
   });
   const input = { policy: subject, operands: operandsToApply(subject, facts), idleNodes };
+  // The controller labels a joining node without a cordon.
+  const joining = plan.waiting.filter(({ change }) => change.kind === 'join');
+  const waiting = plan.waiting.filter((each) => !joining.includes(each));
   return {
     ...plan,
-    first: firstSteps(plan, idleNodes, now),
+    first: [
+      ...joining.map((each) => ({ ...each, edit: each.change.edit })),
+      ...firstSteps({ ...plan, waiting }, idleNodes, now),
+    ],
     rollout: planRollout(input, facts, { now, settleMs: 0 }),
   };
 }

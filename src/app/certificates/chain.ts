@@ -2,7 +2,7 @@
 import { createPrivateKey, type X509Certificate } from 'node:crypto';
 import { createSecureContext } from 'node:tls';
 import { messageOf } from '../../base/data/errors.ts';
-import { parseCertificates } from '../../base/network/pem.ts';
+import { expiryOf, parseCertificates } from '../../base/network/pem.ts';
 import type { KeyPair } from './issue.ts';
 
 const SERVER_OR_ANY_USE = ['1.3.6.1.5.5.7.3.1', '2.5.29.37.0'];
@@ -13,8 +13,6 @@ export function certificatesIn(pem: string): X509Certificate[] {
   const parsed = parseCertificates(pem);
   return 'problem' in parsed ? [] : parsed;
 }
-
-export const expiryOf = (certificate: X509Certificate): number => Date.parse(certificate.validTo);
 
 /** The same list of certificates always gives the same text, so that replicas agree on it. */
 export const bundleOf = (certificates: readonly X509Certificate[]): string =>

@@ -1,6 +1,6 @@
 import { type Secret, secretText } from '../../base/kubernetes/kubernetes.ts';
-import { parseCertificates } from '../../base/network/pem.ts';
-import { bundleOf, certificatesIn, endOf, expiryOf, isTrustedBy, pairProblem } from './chain.ts';
+import { expiryOf, parseCertificates } from '../../base/network/pem.ts';
+import { bundleOf, certificatesIn, endOf, isTrustedBy, pairProblem } from './chain.ts';
 import type { Generation } from './issue.ts';
 
 /**

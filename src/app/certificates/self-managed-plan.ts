@@ -1,4 +1,5 @@
-import { bundleOf, certificatesIn, endOf, expiryOf, isTrustedBy, pairProblem } from './chain.ts';
+import { expiryOf } from '../../base/network/pem.ts';
+import { bundleOf, certificatesIn, endOf, isTrustedBy, pairProblem } from './chain.ts';
 import type { KeyPair } from './issue.ts';
 import type { Stored } from './stored.ts';
 

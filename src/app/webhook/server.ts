@@ -1,6 +1,7 @@
 import type { RequestListener } from 'node:http';
 import { createServer, type Server } from 'node:https';
-import { certificatesIn, endOf, expiryOf } from '../certificates/chain.ts';
+import { expiryOf } from '../../base/network/pem.ts';
+import { certificatesIn, endOf } from '../certificates/chain.ts';
 import type { KeyPair } from '../certificates/issue.ts';
 
 /**

@@ -81,6 +81,8 @@ export function parseCertificates(pem: string): X509Certificate[] | PemProblem {
 
 const day = (time: string): string => new Date(time).toISOString().slice(0, 10);
 
+export const expiryOf = (certificate: X509Certificate): number => Date.parse(certificate.validTo);
+
 /** The certificate's common name, or else its whole subject. */
 export function commonName(certificate: X509Certificate): string {
   // Node.js gives no text for an empty subject.
@@ -100,7 +102,7 @@ export function expiryProblem(
   certificates: readonly X509Certificate[],
   now: number,
 ): string | undefined {
-  const hasExpired = ({ validTo }: X509Certificate): boolean => Date.parse(validTo) < now;
+  const hasExpired = (each: X509Certificate): boolean => expiryOf(each) < now;
   const isValid = (each: X509Certificate): boolean =>
     !hasExpired(each) && Date.parse(each.validFrom) <= now;
   const valid = certificates.filter(isValid);

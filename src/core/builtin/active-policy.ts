@@ -3,7 +3,7 @@ import { Field } from '../../base/data/field.ts';
 import { describeObject, type Workload } from '../../base/kubernetes/kubernetes.ts';
 import { isFinished } from '../../base/kubernetes/pod-status.ts';
 import type { NvidiaResource } from '../../model/api/nvidia.ts';
-import { type Facts, listed } from '../../model/facts/facts.ts';
+import { type Facts, oldestOf } from '../../model/facts/facts.ts';
 import { identifyOperand } from '../../model/nvidia/operand.ts';
 import { installedOperator } from '../../model/nvidia/operator.ts';
 import { hasTakenOver } from './takeover.ts';
@@ -66,9 +66,7 @@ function standDownReasonOf(
 }
 
 export const activePolicyOf = derived((facts: ActivePolicyFacts): ActivePolicy => {
-  const [oldest] = listed(facts.clusterPolicies).sort((a, b) =>
-    (a.metadata.creationTimestamp ?? '').localeCompare(b.metadata.creationTimestamp ?? ''),
-  );
+  const oldest = oldestOf(facts.clusterPolicies);
   const policy = oldest?.metadata.deletionTimestamp ? undefined : oldest;
   return {
     policy,

@@ -2,11 +2,11 @@
 // set that label only when a node's upgrade begins, so the other nodes are counted by their pods.
 import { Field } from '../../base/data/field.ts';
 import { groupedBy } from '../../base/data/groups.ts';
-import { countOrShare } from '../../base/kubernetes/share.ts';
 import type { NvidiaResource } from '../../model/api/nvidia.ts';
 import { driverPoolOf, usesNvidiaDrivers } from '../../model/nvidia/driver-pool.ts';
 import { isNotReady } from '../../model/nvidia/node.ts';
 import { nvidiaDriverPools } from '../../model/nvidia/pool-membership.ts';
+import { maxParallelUpgrades, maxUnavailable } from '../../model/nvidia/upgrade-limits.ts';
 import { isUnderWay, stateOf } from '../../model/nvidia/upgrade-state.ts';
 import { type NodeState, operandOn } from './node-state.ts';
 import { type PoolFacts, poolStatesOf } from './pool-states.ts';
@@ -35,9 +35,8 @@ function countsOf(nodeStates: readonly NodeState[], policy: Field): UpgradeCount
     !isUnderWay(each.node) && operandOn(each, 'driver')?.isOutdated === true;
   const pending = count(isPending);
 
-  const parallel = policy.get('maxParallelUpgrades').number ?? 1;
-  const mayBeUnavailable =
-    countOrShare(policy.get('maxUnavailable').value ?? '25%', managed.length) ?? 1;
+  const parallel = maxParallelUpgrades(policy);
+  const mayBeUnavailable = maxUnavailable(policy, managed.length);
   const unavailable = count(({ node }) => node.spec?.unschedulable === true || isNotReady(node));
   const room = Math.min(
     parallel === 0 ? pending : parallel - inProgress,

@@ -6,9 +6,9 @@ import {
   isTerminating,
   unreadyContainers,
 } from '../../base/kubernetes/pod-status.ts';
-import { countOrShare } from '../../base/kubernetes/share.ts';
 import { templateDigest } from '../../model/facts/revisions.ts';
 import { isDown } from '../../model/nvidia/node.ts';
+import { maxParallelUpgrades, maxUnavailable } from '../../model/nvidia/upgrade-limits.ts';
 import {
   begin,
   failureOf,
@@ -245,9 +245,8 @@ function starts(nodeStates: readonly NodeState[], { policy, now }: Upgrade): Upg
     return [];
   const isUnavailable = ({ node }: NodeState): boolean =>
     isDown(node) || node.spec?.unschedulable === true;
-  const parallel = policy.get('maxParallelUpgrades').number ?? 1;
-  const unavailable =
-    countOrShare(policy.get('maxUnavailable').value ?? '25%', managed.length) ?? 1;
+  const parallel = maxParallelUpgrades(policy);
+  const unavailable = maxUnavailable(policy, managed.length);
   const parallelLeft =
     (parallel === 0 ? Infinity : parallel) - managed.filter(({ node }) => isUnderWay(node)).length;
   const room = unavailable - managed.filter(isUnavailable).length;

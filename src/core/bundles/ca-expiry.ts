@@ -2,7 +2,7 @@
 import type { X509Certificate } from 'node:crypto';
 import { derived } from '../../base/data/derived.ts';
 import { groupedBy } from '../../base/data/groups.ts';
-import { commonName } from '../../base/network/pem.ts';
+import { commonName, expiryOf } from '../../base/network/pem.ts';
 import type { BundleRecipe } from '../settings/effective.ts';
 import { enforcedLayers, type LayerFacts, OPENSHIFT_LAYER } from '../settings/layers.ts';
 import type { Authorities } from './ca-sources.ts';
@@ -48,11 +48,9 @@ function privateOnes({ layer, certificates }: Authorities, roots: Set<string>): 
     : certificates.filter(({ subject }) => !roots.has(subject));
 }
 
-const endOf = ({ validTo }: X509Certificate): number => Date.parse(validTo);
-
 /** A successor has the same subject and a later end, and is valid by the time it is needed. */
 const succeeds = (next: X509Certificate, old: X509Certificate, now: number): boolean =>
-  endOf(next) > endOf(old) && Date.parse(next.validFrom) <= Math.max(endOf(old), now);
+  expiryOf(next) > expiryOf(old) && Date.parse(next.validFrom) <= Math.max(expiryOf(old), now);
 
 /**
  * For each layer, the private CA that expires first and has no successor in the same bundle.
@@ -73,8 +71,8 @@ export function nextCaExpiries(
       namesakes.filter(({ ca }) => !namesakes.some((other) => succeeds(other.ca, ca, now))),
     );
     for (const { layer, ca } of unrenewed)
-      if (endOf(ca) < (earliest.get(layer)?.expiry ?? Infinity))
-        earliest.set(layer, { layer, subject: commonName(ca), expiry: endOf(ca) });
+      if (expiryOf(ca) < (earliest.get(layer)?.expiry ?? Infinity))
+        earliest.set(layer, { layer, subject: commonName(ca), expiry: expiryOf(ca) });
   }
   return [...earliest.values()];
 }

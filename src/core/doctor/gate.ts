@@ -2,7 +2,7 @@ import { isRecord, parseJson } from '../../base/data/json.ts';
 import { counted, enumerate } from '../../base/data/text.ts';
 import { secretText } from '../../base/kubernetes/kubernetes.ts';
 import { isReady } from '../../base/kubernetes/pod-status.ts';
-import { parseCertificates } from '../../base/network/pem.ts';
+import { expiryOf, parseCertificates } from '../../base/network/pem.ts';
 import {
   BUNDLE_CONFIG_MAP,
   CERTIFICATE_SECRET,
@@ -24,9 +24,7 @@ export const isInstalled = ({ facts }: GpuStack): boolean =>
 /** @param which picks the expiry time that counts, when there are several certificates */
 function expiryIn(pem: string, which: (times: number[]) => number | undefined): number | undefined {
   const certificates = parseCertificates(pem);
-  return 'problem' in certificates
-    ? undefined
-    : which(certificates.map(({ validTo }) => Date.parse(validTo)));
+  return 'problem' in certificates ? undefined : which(certificates.map(expiryOf));
 }
 
 function certificateDiagnoses({ facts, now }: GpuStack): StagedDiagnosis[] {

@@ -1,7 +1,14 @@
 // Prepares two sides, so that each difference between them is a change that somebody makes.
 import { isRecord } from '../../base/data/json.ts';
 import type { NvidiaResource } from '../../model/api/nvidia.ts';
-import { isComplete, listed, type Listing, sole, UNREADABLE } from '../../model/facts/facts.ts';
+import {
+  isComplete,
+  listed,
+  type Listing,
+  oldestOf,
+  sole,
+  UNREADABLE,
+} from '../../model/facts/facts.ts';
 import { installedOperator } from '../../model/nvidia/operator.ts';
 import type { Side, SideFacts } from './side.ts';
 
@@ -27,10 +34,8 @@ const listingOf = <T>(entries: readonly (readonly [string, T])[]): Listing<T> =>
 
 /** Only the oldest object is in use. Its name does not matter, so both sides get the same key. */
 function oldest(listing: Listing<NvidiaResource>): Listing<NvidiaResource> {
-  const byAge = listed(listing).sort((a, b) =>
-    (a.metadata.creationTimestamp ?? '').localeCompare(b.metadata.creationTimestamp ?? ''),
-  );
-  return listingOf(stored(byAge.slice(0, 1)).map((object) => [object.kind, object] as const));
+  const inUse = oldestOf(listing);
+  return listingOf(stored(inUse ? [inUse] : []).map((object) => [object.kind, object] as const));
 }
 
 /** If one side does not tell of an object, the object is the same as on the other side. */

@@ -1,9 +1,9 @@
 // How fast an upgrade policy replaces the drivers of a pool.
 import { groupedBy } from '../../base/data/groups.ts';
 import type { Node } from '../../base/kubernetes/kubernetes.ts';
-import { countOrShare } from '../../base/kubernetes/share.ts';
 import type { DriverPool } from '../../model/nvidia/driver-pool.ts';
 import { isNotReady, labelOf } from '../../model/nvidia/node.ts';
+import { maxParallelUpgrades, maxUnavailable } from '../../model/nvidia/upgrade-limits.ts';
 import { SKIP_UPGRADE_LABEL } from '../../model/nvidia/upgrade-state.ts';
 
 export interface Waves {
@@ -35,12 +35,12 @@ export function wavesOf(
   isBuiltIn = false,
 ): Waves | undefined {
   if (!upgradePolicy.get('autoUpgrade').isOn) return undefined;
-  const parallel = upgradePolicy.get('maxParallelUpgrades').number ?? 1;
+  const parallel = maxParallelUpgrades(upgradePolicy);
   const slots = parallel > 0 ? parallel : Infinity;
-  const allowed = countOrShare(upgradePolicy.get('maxUnavailable').value ?? '25%', inPool.length);
+  const allowed = maxUnavailable(upgradePolicy, inPool.length);
   // A node that is cordoned or down for another reason counts against `maxUnavailable` too.
   const down = new Set(inPool.filter(isNotReady));
-  const room = (allowed ?? 1) - inPool.filter((node) => isCordoned(node) || down.has(node)).length;
+  const room = allowed - inPool.filter((node) => isCordoned(node) || down.has(node)).length;
 
   const byFate = groupedBy(affected, (node) => {
     if (isSkipped(node)) return 'skipped';

@@ -93,6 +93,12 @@ const inNameOrder = derived(({ objects }: Listing<unknown>) =>
 /** In name order, so that no result depends on the order in which objects arrived. */
 export const listed = <T>(listing: Listing<T>): T[] => inNameOrder(listing).slice() as T[];
 
+/** Of two equally old objects, it gives the first by name. */
+export const oldestOf = <T extends k8s.KubeObject>(listing: Listing<T>): T | undefined =>
+  listed(listing).sort((a, b) =>
+    (a.metadata.creationTimestamp ?? '').localeCompare(b.metadata.creationTimestamp ?? ''),
+  )[0];
+
 /** The only object of a kind that we watch by name. */
 export const sole = <T>(listing: Listing<T>): T | undefined =>
   listing.objects.values().next().value;

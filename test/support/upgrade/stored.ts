@@ -1,11 +1,10 @@
 // What the cluster holds, and what must never happen to it during an upgrade.
 import { allContainers } from '../../../src/base/kubernetes/kubernetes.ts';
-import { NODES, PODS } from '../../../src/base/kubernetes/resources.ts';
-import { watch } from '../../../src/io/client/watch.ts';
 import { OWN_NAMESPACE_KEY, TRIALS_KEY } from '../../../src/model/api/names.ts';
 import { identifyOperand } from '../../../src/model/nvidia/operand.ts';
 import { UPGRADE_STATE } from '../builtin.ts';
 import type { TestCluster } from '../cluster.ts';
+import { watchNodesAndPods } from '../cluster-watch.ts';
 import { NAMESPACE } from '../objects.ts';
 
 const COLLECTIONS = {
@@ -69,37 +68,24 @@ export async function missingFiles(cluster: TestCluster) {
 /** Notes each operand pod that is stopped, and each node that is cordoned or queued for an upgrade. */
 export class Disruptions {
   readonly seen = new Set<string>();
-  readonly #stop = new AbortController();
-  #running: Promise<unknown> | undefined;
+  #stop: (() => Promise<void>) | undefined;
 
-  start({ client }: TestCluster) {
-    const follow = (type, change) =>
-      watch<any>(
-        client,
-        type,
-        {
-          trim: (object) => object,
-          replace: (objects = []) => objects.forEach((object) => change('put', object)),
-          change,
-          fail: (error) => this.seen.add(`The watch failed: ${String(error)}`),
-        },
-        this.#stop.signal,
-      );
-    this.#running = Promise.all([
-      follow(NODES, (_, { metadata: { name, labels }, spec }) => {
+  start(cluster: TestCluster) {
+    this.#stop = watchNodesAndPods(cluster, {
+      onNode: ({ metadata: { name, labels }, spec }) => {
         const state = labels[UPGRADE_STATE] ?? 'upgrade-done';
         if (spec.unschedulable) this.seen.add(`${name} was cordoned`);
         if (state !== 'upgrade-done') this.seen.add(`${name} was at ${state}`);
-      }),
-      follow(PODS, (type, pod) => {
+      },
+      onPod: (type, pod) => {
         if (identifyOperand(pod) && (type === 'delete' || pod.metadata.deletionTimestamp))
           this.seen.add(`${pod.metadata.name} was stopped`);
-      }),
-    ]);
+      },
+      onFailure: (text) => this.seen.add(text),
+    });
   }
 
   async stop() {
-    this.#stop.abort();
-    await this.#running;
+    await this.#stop?.();
   }
 }

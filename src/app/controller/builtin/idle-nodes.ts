@@ -1,10 +1,10 @@
 import type { KubeClient } from '../../../io/client/client.ts';
+import { inParallel } from '../../../io/runtime/parallel.ts';
 import { podNames } from '../../../model/nvidia/gpu-jobs.ts';
 import { gpuJobsOn } from '../node-pods.ts';
 
 /** Checking a node costs one list request, and a job can run for weeks, so checks are limited. */
 const NODES_AT_A_TIME = 20;
-const REQUESTS_AT_ONCE = 8;
 
 /** Finds the nodes on which no GPU job runs. */
 export class IdleNodes {
@@ -33,20 +33,16 @@ export class IdleNodes {
     const asked = new Set(names);
     this.#checks = new Map([...this.#checks].filter(([name]) => asked.has(name)));
     const checkedAt = (name: string): number => this.#checks.get(name)?.at ?? 0;
-    const queue = [...asked]
+    const due = [...asked]
       .filter((name) => Date.now() - checkedAt(name) >= this.#recheckMs)
       .sort((a, b) => checkedAt(a) - checkedAt(b))
-      .filter((name, index) => index < (this.#checks.has(name) ? NODES_AT_A_TIME : newAtATime))
-      .values();
+      .filter((name, index) => index < (this.#checks.has(name) ? NODES_AT_A_TIME : newAtATime));
     const idle = new Set<string>();
-    const work = async (): Promise<void> => {
-      for (const name of queue) {
-        const jobs = await this.#findJobs(this.#client, name);
-        if (jobs.length === 0) idle.add(name);
-        this.#checks.set(name, { at: Date.now(), jobs: podNames(jobs) });
-      }
-    };
-    await Promise.all(Array.from({ length: REQUESTS_AT_ONCE }, work));
+    await inParallel(due, async (name) => {
+      const jobs = await this.#findJobs(this.#client, name);
+      if (jobs.length === 0) idle.add(name);
+      this.#checks.set(name, { at: Date.now(), jobs: podNames(jobs) });
+    });
     return idle;
   }
 }

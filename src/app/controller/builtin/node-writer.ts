@@ -4,10 +4,10 @@ import { changesNode, type NodeEdit, nodePatch } from '../../../base/kubernetes/
 import { NODES, pathOf } from '../../../base/kubernetes/resources.ts';
 import type { NodeChange } from '../../../core/builtin/deselection.ts';
 import { hasStatus, type KubeClient } from '../../../io/client/client.ts';
+import { inParallel } from '../../../io/runtime/parallel.ts';
 
 /** A patch that was refused is tried again after this long, even if the node has not changed. */
 const RETRY_MS = 10_000;
-const NODES_AT_ONCE = 8;
 
 /**
  * Patches each version of a node only once. Until the watch shows the result, every reconcile asks
@@ -26,11 +26,7 @@ export class NodeWriter {
   }
 
   async writeAll(edits: readonly NodeChange[]): Promise<void> {
-    const queue = edits.values();
-    const work = async (): Promise<void> => {
-      for (const { node, edit } of queue) await this.write(node, edit);
-    };
-    await Promise.all(Array.from({ length: NODES_AT_ONCE }, work));
+    await inParallel(edits, ({ node, edit }) => this.write(node, edit));
   }
 
   /** @returns whether the node was changed */

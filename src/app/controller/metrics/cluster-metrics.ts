@@ -1,4 +1,5 @@
 import { Gauge, type Registry } from 'prom-client';
+import { derived, lastResult } from '../../../base/data/derived.ts';
 import { ACTIVE_POLICY_KINDS, activePolicyOf } from '../../../core/builtin/active-policy.ts';
 import { DISABLED_LABEL } from '../../../model/api/names.ts';
 import { isDisabled } from '../../../model/facts/emergency-switch.ts';
@@ -62,8 +63,15 @@ export function measureCluster(
         for (const [text, value] of facts ? samplesOf(facts) : []) this.labels(text).set(value);
       },
     });
+  // Four gauges share one survey. It is freed together with its facts.
+  const surveysOf = derived((facts: ClusterMetricFacts) =>
+    lastResult(
+      (unstarted?: number) => [unstarted],
+      (unstarted) => surveyGpuNodes(facts, unstarted),
+    ),
+  );
   const survey = (facts: ClusterMetricFacts): GpuNodeSurvey =>
-    surveyGpuNodes(facts, unstartedUpgrades());
+    surveysOf(facts)(unstartedUpgrades());
   const [chooseIdle, chooseUpgrading] = [nodeChooser(), nodeChooser()];
 
   gauge(['gpugate_gpu_nodes', 'state'], 'GPU nodes, by whether they offer a GPU.', (facts) =>

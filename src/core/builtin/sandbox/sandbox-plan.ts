@@ -126,7 +126,10 @@ export function planSandboxes(
   return plan;
 }
 
-/** Only restarts are paced. If a new manager does not work, its node stays cordoned and they stop. */
+/**
+ * The nodes to cordon now. Only restarts are paced. If a new manager does not work, its node stays
+ * cordoned and they stop.
+ */
 export function firstSteps(
   { waiting, room }: SandboxPlan,
   idleNodes: ReadonlySet<string>,
@@ -138,6 +141,6 @@ export function firstSteps(
   return [...others, ...restarts.slice(0, Math.max(0, room))].map(({ nodeState, change }) => ({
     nodeState,
     change,
-    edit: change.kind === 'join' ? change.edit : cordon(nodeState.node, now),
+    edit: cordon(nodeState.node, now),
   }));
 }

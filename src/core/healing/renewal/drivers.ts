@@ -1,6 +1,6 @@
 import { derived } from '../../../base/data/derived.ts';
 import type { Node, Workload } from '../../../base/kubernetes/kubernetes.ts';
-import { type Facts, listed } from '../../../model/facts/facts.ts';
+import { type Facts, oldestOf } from '../../../model/facts/facts.ts';
 import {
   daemonSetOf,
   hasCurrentTemplate,
@@ -30,9 +30,7 @@ export interface Driver {
 
 /** NVIDIA's operator and the built-in controller both follow the oldest ClusterPolicy. */
 const policyPool = derived((policies: Facts['clusterPolicies']): DriverPool | undefined => {
-  const [oldest] = listed(policies).sort((a, b) =>
-    (a.metadata.creationTimestamp ?? '').localeCompare(b.metadata.creationTimestamp ?? ''),
-  );
+  const oldest = oldestOf(policies);
   return oldest && driverPoolOf(oldest);
 });
 

@@ -1,10 +1,10 @@
 // Whether the limits of a pool's upgrade policy leave room for a renewal.
 import { Field } from '../../../base/data/field.ts';
 import { groupedBy } from '../../../base/data/groups.ts';
-import { countOrShare } from '../../../base/kubernetes/share.ts';
 import { listed } from '../../../model/facts/facts.ts';
 import { OWNER_LABEL } from '../../../model/nvidia/driver-pool.ts';
 import { isNotReady, labelOf } from '../../../model/nvidia/node.ts';
+import { maxParallelUpgrades, maxUnavailable } from '../../../model/nvidia/upgrade-limits.ts';
 import {
   hasLeftQueue,
   isMidUpgrade,
@@ -45,8 +45,8 @@ function roomIn(inPool: readonly Driver[], withoutPod: number): Room {
     each.isMarked || (isMidUpgrade(each.node) && !isSkipped(each));
   const busy = inPool.filter(isBusy).length + withoutPod;
   const unavailable = inPool.filter((each) => isBusy(each) || isUnavailable(each)).length;
-  const parallel = policy.get('maxParallelUpgrades').number ?? 1;
-  const most = countOrShare(policy.get('maxUnavailable').value ?? '25%', inPool.length) ?? 1;
+  const parallel = maxParallelUpgrades(policy);
+  const most = maxUnavailable(policy, inPool.length);
   const isFull = unavailable + withoutPod >= most;
   return {
     // A node that is cordoned already does not count against `maxUnavailable` a second time.

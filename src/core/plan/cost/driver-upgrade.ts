@@ -4,6 +4,7 @@ import type { Node } from '../../../base/kubernetes/kubernetes.ts';
 import type { DriverPool } from '../../../model/nvidia/driver-pool.ts';
 import { runningGpuJobs } from '../../../model/nvidia/gpu-jobs.ts';
 import { isNotReady, usesMps } from '../../../model/nvidia/node.ts';
+import { maxParallelUpgrades } from '../../../model/nvidia/upgrade-limits.ts';
 import { SKIP_UPGRADE_LABEL, stateOf } from '../../../model/nvidia/upgrade-state.ts';
 import { unloadsModules } from '../../builtin/driver-restart.ts';
 import type { Change } from '../change.ts';
@@ -97,7 +98,7 @@ function summaryOf(pool: DriverPool, waves: Waves, evicts: boolean, context: Cos
   const whose = hasOwnPolicy(pool)
     ? `The upgrade of NVIDIADriver ${pool.name ?? ''}`
     : 'The driver upgrade';
-  const parallel = pool.upgradePolicy.get('maxParallelUpgrades').number ?? 1;
+  const parallel = maxParallelUpgrades(pool.upgradePolicy);
   const how = context.hasNodes
     ? `${counted(waves.upgraded.length, 'node')}${waves.upgraded.length > 1 ? `, ${pace(waves.count, waves.atOnce)}` : ''}`
     : `each of its nodes, ${parallel === 1 ? 'one at a time' : 'as many at a time as the upgrade policy allows'}`;
