@@ -230,6 +230,26 @@ describe.skipIf(!inject('hasRealClients'))('real clients', () => {
       expect([stdout, stderr]).toEqual([answers, '']);
     });
 
+    // Like SUSE's command, the stand-in is a shell script that builds the store from the anchors.
+    const SUSE_STORE = '/var/lib/ca-certificates';
+    const UPDATE = `#!/bin/bash\\necho run >> ${SUSE_STORE}/runs; cat /etc/pki/trust/anchors/* > ${SUSE_STORE}/pem\\n`;
+    test.each(['sles', 'plan9'])('on %s, where the store is built once', async (os) => {
+      const { main } = admit(driverPod(), factsOf([node(os)], { trustedCA }));
+      const { stdout, stderr } = await runIn(main, [
+        'sh',
+        '-ec',
+        `mount -t tmpfs tmpfs /var/lib; mkdir ${SUSE_STORE} /var/lib/bin; PATH=/var/lib/bin:$PATH
+        printf '${UPDATE}' > /var/lib/bin/update-ca-certificates; chmod +x /var/lib/bin/*
+        cp ${ownCa} /etc/pki/trust/anchors/own.crt
+        for url; do bash -euc 'curl -s -o /dev/null -w "%{http_code} " --cacert ${SUSE_STORE}/pem $0' $url < /dev/null; done
+        cat ${SUSE_STORE}/runs`,
+        'sh',
+        urls[ORIGIN],
+        ownUrl,
+      ]);
+      expect([stdout, stderr]).toEqual(['200 200 run\n', '']);
+    });
+
     test('and trusts no other', async () => {
       const { status, stderr } = await update(container, ':');
       expect(stderr).toContain(`${ownUrl}/./InRelease  Certificate verification failed`);

@@ -5,7 +5,7 @@ import type { ConfigMap } from '../../base/kubernetes/kubernetes.ts';
 import type { KubeClient } from '../../io/client/client.ts';
 import { BUNDLE_KEYS, CONTROLLER_NAME } from '../../model/api/names.ts';
 
-const NEW_KEYS: readonly string[] = [BUNDLE_KEYS.aptSystemStore, BUNDLE_KEYS.rhelScript];
+const NEW_KEYS: readonly string[] = [BUNDLE_KEYS.aptSystemStore, BUNDLE_KEYS.trustScript];
 /** It shows that the second manager owns the present text, so a write that failed is tried again. */
 const KEPT_ANNOTATION = 'gpugate.dev/kept-keys';
 

@@ -16,7 +16,7 @@ import {
   MAX_CONFIG_MAP_BYTES,
   readCertificates,
 } from './ca-sources.ts';
-import { RHEL_TRUST_SCRIPT } from './rhel-trust.ts';
+import { TRUST_SCRIPT } from './trust-script.ts';
 
 const byFingerprint = (certificates: readonly X509Certificate[]): Map<string, X509Certificate> =>
   new Map(certificates.map((certificate) => [certificate.fingerprint256, certificate]));
@@ -50,7 +50,7 @@ export function bundleConfigMap(
       [BUNDLE_KEYS.merged]: merged,
       [BUNDLE_KEYS.anchors]: anchors,
       ...APT_CONFIGS,
-      [BUNDLE_KEYS.rhelScript]: RHEL_TRUST_SCRIPT,
+      [BUNDLE_KEYS.trustScript]: TRUST_SCRIPT,
       [BUNDLE_KEYS.wget]: `ca_certificate = ${path}\n`,
     },
   };

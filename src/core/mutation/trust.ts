@@ -6,6 +6,7 @@ import { BUNDLE_DIRECTORY, BUNDLE_KEYS, DIGEST_ANNOTATION } from '../../model/ap
 import { findConfigMap } from '../../model/facts/facts.ts';
 import { osFamily, type OsFamily } from '../../model/nvidia/node.ts';
 import { installsPackages } from '../../model/nvidia/operand.ts';
+import { SUSE_ANCHOR_PATH } from '../bundles/trust-script.ts';
 import type { BundleRecipe } from '../settings/effective.ts';
 import { OPENSHIFT_LAYER } from '../settings/layers.ts';
 import { type ContainerEditor, type EditContext, isInOperandNamespace } from './context.ts';
@@ -28,7 +29,7 @@ const RHEL_BUNDLE = {
   key: BUNDLE_KEYS.merged,
   path: '/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem',
 };
-const SUSE_ANCHOR = { key: BUNDLE_KEYS.anchors, path: '/etc/pki/trust/anchors/gpu-gate.crt' };
+const SUSE_ANCHOR = { key: BUNDLE_KEYS.anchors, path: SUSE_ANCHOR_PATH };
 
 /**
  * apt, dnf and zypper ignore the CA variables, so they need files. Each ignores the others' files.
@@ -131,12 +132,12 @@ const keyOf = (file: TrustFile, context: EditContext, bundle: ConfigMap): string
     ? BUNDLE_KEYS.aptSystemStore
     : file.key;
 
-/** The mount on RHEL hides the image's own CAs. A script in the bundle brings them back. */
-function keepImageCas(context: EditContext, bundle: ConfigMap, layers: readonly string[]): void {
-  if (!bundle.data?.[BUNDLE_KEYS.rhelScript] || visibleVariable(context, 'BASH_ENV')) return;
-  const value = `${BUNDLE_DIRECTORY}/${BUNDLE_KEYS.rhelScript}`;
+/** On RHEL and SUSE, a mount is not enough. trust-script.ts says why. */
+function runTrustScript(context: EditContext, bundle: ConfigMap, layers: readonly string[]): void {
+  if (!bundle.data?.[BUNDLE_KEYS.trustScript] || visibleVariable(context, 'BASH_ENV')) return;
+  const value = `${BUNDLE_DIRECTORY}/${BUNDLE_KEYS.trustScript}`;
   context.container.env.append({ name: 'BASH_ENV', value });
-  context.note('change', "gets BASH_ENV, so that dnf still trusts the image's own CAs", layers);
+  context.note('change', "gets BASH_ENV, which joins your CAs with the image's own", layers);
 }
 
 function mountSystemFiles(
@@ -170,7 +171,7 @@ function mountSystemFiles(
         readOnly: true,
       });
       context.note('change', `mounts ${file.path} (node OS: ${family})`, layers);
-      if (file === RHEL_BUNDLE) keepImageCas(context, bundle, layers);
+      if (file === RHEL_BUNDLE || file === SUSE_ANCHOR) runTrustScript(context, bundle, layers);
     }
   }
 }

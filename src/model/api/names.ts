@@ -33,7 +33,7 @@ export const BUNDLE_KEYS = {
   aptSystemStore: 'apt-system-store.conf',
   aptOwnStore: 'apt.conf',
   wget: 'wgetrc',
-  rhelScript: 'rhel-trust.sh',
+  trustScript: 'trust.sh',
 } as const;
 export const BUNDLE_DIRECTORY = '/etc/gpu-gate/ca';
 
