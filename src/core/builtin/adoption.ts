@@ -3,6 +3,7 @@ import {
   type Container,
   describeObject,
   type KubeObject,
+  type Node,
   type Workload,
 } from '../../base/kubernetes/kubernetes.ts';
 import type { NvidiaResource } from '../../model/api/nvidia.ts';
@@ -113,17 +114,20 @@ function prepared(
   rendered: Workload,
   { name, pool }: Rendered,
   facts: RenderFacts & RevisionFacts,
+  mpsNodes: readonly Node[],
 ): Workload {
   const daemonSet = overExisting(rendered, facts);
-  if (isMpsOperand(name)) return keepingMpsTolerations(daemonSet, facts);
+  if (isMpsOperand(name)) return keepingMpsTolerations(daemonSet, mpsNodes, facts);
   if (!isPoolOperand({ operand: name })) return daemonSet;
   const inPool = pool === undefined ? avoidingPools(daemonSet, facts) : daemonSet;
   return keepingTolerations(avoidingOtherDrivers(inPool, facts), facts);
 }
 
+/** @param mpsNodes from `taintedMpsNodes` */
 export const operandsToApply = (
   policy: NvidiaResource,
   facts: RenderFacts & RevisionFacts,
+  mpsNodes: readonly Node[] = [],
 ): Rendered[] =>
   renderOperands(policy, facts).map((rendered) => {
     const operand = adoptingFirst(rendered, facts);
@@ -131,7 +135,9 @@ export const operandsToApply = (
     const objects = operand.objects
       .filter((object) => !awaitsRevision(object, facts))
       .map((object) =>
-        object.kind === 'DaemonSet' ? prepared(object as Workload, operand, facts) : object,
+        object.kind === 'DaemonSet'
+          ? prepared(object as Workload, operand, facts, mpsNodes)
+          : object,
       );
     const delay =
       waiting && `${describeObject(waiting)} is adopted once Kubernetes has recorded its revision.`;

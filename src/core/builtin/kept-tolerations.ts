@@ -1,10 +1,10 @@
-// If a DaemonSet stops tolerating a NoExecute taint, Kubernetes deletes its pod at once. So a driver's
-// DaemonSet keeps tolerating the taint until the controller has removed the driver from the node.
+// If a DaemonSet stops tolerating a NoExecute taint, Kubernetes deletes its pod at once. So the
+// DaemonSet of a driver or an MPS daemon keeps the toleration until the controller has removed the pod.
 import { barringTaint, isEvictedFrom } from '../../base/kubernetes/daemon-taints.ts';
 import type { Node, Toleration, Workload } from '../../base/kubernetes/kubernetes.ts';
 import { DAEMON_SET_LABEL } from '../../model/api/names.ts';
 import { type Facts, findDaemonSet, listed } from '../../model/facts/facts.ts';
-import { labelOf, usesMps } from '../../model/nvidia/node.ts';
+import { labelOf } from '../../model/nvidia/node.ts';
 import { asLabelValue } from '../operands/driver/names.ts';
 
 /** On a template: how many tolerations at the end of its list the policy does not ask for. */
@@ -49,18 +49,17 @@ export function keepingTolerations(daemonSet: Workload, { nodes }: Facts<'nodes'
   );
 }
 
-/** The operands that MPS needs keep their tolerations for as long as a node keeps its driver. */
+/** The operands that MPS needs keep their tolerations for the nodes on which an MPS daemon works. */
 export function keepingMpsTolerations(
   daemonSet: Workload,
-  facts: Facts<'nodes' | 'daemonSets'>,
+  mpsNodes: readonly Node[],
+  facts: Facts<'daemonSets'>,
 ): Workload {
   const existing = findDaemonSet(facts, daemonSet.metadata.name);
-  const mustStayOn = (node: Node): boolean =>
-    existing !== undefined &&
-    Boolean(labelOf(node, DAEMON_SET_LABEL)) &&
-    usesMps(node) &&
-    !isEvictedFrom(node, existing);
-  return tolerating(daemonSet, listed(facts.nodes).filter(mustStayOn));
+  return tolerating(
+    daemonSet,
+    mpsNodes.filter((node) => existing !== undefined && !isEvictedFrom(node, existing)),
+  );
 }
 
 /** Whether the node has a NoExecute taint that the policy does not tolerate for this DaemonSet. */

@@ -3,15 +3,23 @@
 // stays too, because the daemon's DaemonSet selects its nodes by a label of that operand.
 import {
   controllerOf,
+  type Node,
   type Pod,
   type StringMap,
   type Workload,
 } from '../../base/kubernetes/kubernetes.ts';
 import { isTerminating } from '../../base/kubernetes/pod-status.ts';
-import { revisionOf } from '../../model/facts/revisions.ts';
+import { listed } from '../../model/facts/facts.ts';
+import { daemonSetOf, revisionOf } from '../../model/facts/revisions.ts';
 import type { StackPod } from '../../model/health/chain.ts';
 import { isMpsServing } from '../../model/health/driver-safety.ts';
-import { DEPLOY_LABEL_PREFIX, deployLabelOf, isSwitchedOff } from '../../model/nvidia/node.ts';
+import {
+  DEPLOY_LABEL_PREFIX,
+  deployLabelOf,
+  isSwitchedOff,
+  usesMps,
+} from '../../model/nvidia/node.ts';
+import { isNoLongerTolerated } from './kept-tolerations.ts';
 import type { BuiltInStack } from './stack.ts';
 
 const NEEDED = ['mps-control-daemon', 'gfd'] as const;
@@ -37,11 +45,36 @@ export const labelsKeptForMps = (labels: StringMap, pods: readonly StackPod[]): 
     ? NEEDED.map(deployLabelOf)
     : [];
 
+/** The nodes that have a NoExecute taint and a working MPS daemon. */
+export const taintedMpsNodes = ({ facts, podsOn }: BuiltInStack): Node[] =>
+  listed(facts.nodes).filter(
+    (node) =>
+      usesMps(node) &&
+      node.spec?.taints?.some(({ effect }) => effect === 'NoExecute') &&
+      podsOn(node.metadata.name ?? '').some(isServingDaemon),
+  );
+
+const untoleratedDaemons = (stack: BuiltInStack): Pod[] =>
+  taintedMpsNodes(stack).flatMap((node) =>
+    stack
+      .podsOn(node.metadata.name ?? '')
+      .filter(isServingDaemon)
+      .flatMap(({ pod }) => {
+        const daemonSet = daemonSetOf(pod, stack.facts);
+        return daemonSet && isNoLongerTolerated(node, daemonSet) ? pod : [];
+      }),
+  );
+
 export interface MpsRemovals {
   /** These pods have outlived their DaemonSet, and no MPS daemon needs them. */
   now: Pod[];
   /** These pods go when their node has no GPU jobs. */
   whenIdle: Pod[];
+  /**
+   * These daemons stay only by a kept toleration. They go together, when none of their nodes has
+   * GPU jobs. While one of them stays, the DaemonSet would create the others again.
+   */
+  whenAllIdle: Pod[];
 }
 
 export function mpsRemovals(stack: BuiltInStack): MpsRemovals {
@@ -60,5 +93,13 @@ export function mpsRemovals(stack: BuiltInStack): MpsRemovals {
   return {
     now: unwanted.filter((each) => !mustWait(each)).map(({ pod }) => pod),
     whenIdle: unwanted.filter(mustWait).map(({ pod }) => pod),
+    whenAllIdle: untoleratedDaemons(stack),
   };
+}
+
+export function mpsEvictions(
+  { now, whenIdle, whenAllIdle }: MpsRemovals,
+  isIdle: (pod: Pod) => boolean,
+): Pod[] {
+  return [...now, ...whenIdle.filter(isIdle), ...(whenAllIdle.every(isIdle) ? whenAllIdle : [])];
 }

@@ -1,7 +1,7 @@
 // Plans what the built-in controller must write for a policy.
 import { lastResult } from '../../base/data/derived.ts';
 import { Field } from '../../base/data/field.ts';
-import type { Pod, StringMap } from '../../base/kubernetes/kubernetes.ts';
+import type { Node, Pod, StringMap } from '../../base/kubernetes/kubernetes.ts';
 import { changesNode, type NodeEdit } from '../../base/kubernetes/node-edit.ts';
 import type { NvidiaResource } from '../../model/api/nvidia.ts';
 import type { Facts } from '../../model/facts/facts.ts';
@@ -12,6 +12,7 @@ import { operandsToApply } from './adoption.ts';
 import { type AffinityChange, separateDrivers } from './daemon-set-label.ts';
 import { deselectedDrivers, endangeredOrphans, type NodeChange } from './deselection.ts';
 import { labelsFor, namespaceLabels, wouldGetWrongDriver } from './labels.ts';
+import { taintedMpsNodes } from './mps.ts';
 import type { NodeState } from './node-state.ts';
 import { missingOwnerLabels, withPoolLabels } from './pool-labels.ts';
 import { poolStatesOf } from './pool-states.ts';
@@ -53,10 +54,10 @@ export interface OperandPlan {
   nodeChanges: NodeChange[];
 }
 
-/** The result is cached: most changes are to pods, and pods do not affect what is rendered. */
+/** The result is cached: most changes are to pods, and few of those affect what is rendered. */
 const operandsFor = lastResult(
-  ({ metadata, spec }: NvidiaResource, facts: PlanFacts) => [
-    JSON.stringify([metadata.name, metadata.uid, spec]),
+  ({ metadata, spec }: NvidiaResource, facts: PlanFacts, mpsNodes: readonly Node[]) => [
+    JSON.stringify([metadata.name, metadata.uid, spec, mpsNodes.map((node) => node.metadata.name)]),
     facts.namespace,
     facts.revisions,
     ...RENDER_KINDS.map((kind) => facts[kind]),
@@ -106,7 +107,7 @@ function firstChanges(
 export function planOperands(policy: NvidiaResource, facts: PlanFacts, now: number): OperandPlan {
   const spec = new Field(policy.spec);
   const stack = builtInStack(facts, now);
-  const operands = operandsFor(policy, facts);
+  const operands = operandsFor(policy, facts, taintedMpsNodes(stack));
   const nodeStates = poolStatesOf(policy, facts);
   const sets = managerSets(operands, stack);
   const nodeChanges = firstChanges(nodeStates, (each) => nodeChange(each, spec, stack, sets));

@@ -2,7 +2,7 @@ import type { Field } from '../../../base/data/field.ts';
 import type { Pod } from '../../../base/kubernetes/kubernetes.ts';
 import type { NodeEdit } from '../../../base/kubernetes/node-edit.ts';
 import { ACTIVE_POLICY_KINDS, activePolicyOf } from '../../../core/builtin/active-policy.ts';
-import { mpsRemovals } from '../../../core/builtin/mps.ts';
+import { mpsEvictions, mpsRemovals } from '../../../core/builtin/mps.ts';
 import { type NodeState, nodeStatesOf } from '../../../core/builtin/node-state.ts';
 import {
   nodesAwaitingIdle,
@@ -78,9 +78,10 @@ export class Rollout implements Reconciler<Kind> {
     if (!operands) return { events: [], againMs: intervalMs };
 
     const mps = mpsRemovals(builtInStack(facts, 0));
+    const mpsWaiting = [...mps.whenIdle, ...mps.whenAllIdle];
     const idleNodes = await this.#idleNodes.among([
       ...nodesAwaitingIdle(policy, facts),
-      ...mps.whenIdle.map(nodeOf),
+      ...mpsWaiting.map(nodeOf),
     ]);
     const now = Date.now();
     const timing = { now, settleMs: intervalMs * SETTLE_INTERVALS };
@@ -95,14 +96,14 @@ export class Rollout implements Reconciler<Kind> {
     for (const step of plan.steps) events.push(...(await this.#try(step)));
     events.push(...(await this.#evict(plan.evictions)));
     const isIdle = (pod: Pod): boolean => idleNodes.has(nodeOf(pod));
-    events.push(...(await this.#evict([...mps.now, ...mps.whenIdle.filter(isIdle)])));
+    events.push(...(await this.#evict(mpsEvictions(mps, isIdle))));
     events.push(
-      ...mps.whenIdle
+      ...mpsWaiting
         .filter((pod) => !isIdle(pod))
         .slice(0, MOST_REPORTED)
         .map(mpsKeptEvent),
     );
-    const isBusy = plan.isBusy || mps.now.length + mps.whenIdle.length > 0;
+    const isBusy = plan.isBusy || mps.now.length + mpsWaiting.length > 0;
     return { events, againMs: isBusy ? intervalMs : undefined };
   };
 
@@ -195,7 +196,7 @@ const nodeOf = ({ spec }: Pod): string => spec.nodeName ?? '';
 const mpsKeptEvent = (pod: Pod): EventSpec => ({
   about: pod,
   reason: 'GPUsInUse',
-  message: `This pod is no longer wanted, but jobs that use MPS would end without it. It is removed when no GPU job runs on node ${nodeOf(pod)}.`,
+  message: `This pod is no longer wanted, but jobs that use MPS would end without it. It stays while a GPU job runs on node ${nodeOf(pod)}.`,
   type: 'Normal',
 });
 
