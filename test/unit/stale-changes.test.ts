@@ -20,7 +20,7 @@ import {
   secret,
   WITH_PROXY,
 } from '../support/objects.ts';
-import { admit, factsOf, reconciled } from '../support/offline.ts';
+import { admit, bareFacts, factsOf, reconciled } from '../support/offline.ts';
 import { ago, crashing, running } from '../support/statuses.ts';
 
 const DRIVER = 'nvidia-driver-daemonset';
@@ -51,7 +51,9 @@ async function reportAfter(before: State, after: State, options: any = {}) {
   const factsIn = ([settings, ...objects]: State, ...pods) => {
     const owner = daemonSet(app, CONTAINERS[app]);
     const all = reconciled([namespace(), node(), apiService(), owner, ...objects], settings);
-    return factsOf([...all, ...pods], settings);
+    if (!options.deleted || pods.length === 0) return factsOf([...all, ...pods], settings);
+    const left = all.filter(({ metadata }) => metadata.name !== options.deleted);
+    return bareFacts([...left, ...pods], settings);
   };
   const [then, created] = [factsIn(before), operandPod(app, { name: CONTAINERS[app] })];
   const admitted = admit(live(created, running, 'a'), then).pod;
@@ -121,6 +123,7 @@ describe('what changed', () => {
       [TRUSTING, authorities(OLD_CA), site({ trustedCA: { sources: [{ pem: NEW_CA }] } })],
       'The CA "New Root" was added [settings, PolicyOverride/site].',
     ],
+    [[TRUSTING, authorities(OLD_CA)], [{}], 'The CA bundle is no longer wanted.'],
     [
       [{ ...TRUSTING, ...FROM_SECRET }, authorities(OLD_CA, NEW_CA), withPassword[1]],
       [{ ...TRUSTING, ...FROM_SECRET, env: [{ name: 'A' }] }, authorities(NEW_CA), rotated],
@@ -136,7 +139,7 @@ describe('what changed', () => {
     [
       [{}, site({ env: [{ name: 'A', value: '1' }] })],
       [{}],
-      'The settings no longer set A.',
+      'The current settings do not set A.',
       'PolicyOverride/site no longer applies.',
     ],
     [
@@ -170,6 +173,13 @@ describe('what changed', () => {
       laterEnv,
     });
     expect([report.sentences, report.type]).toEqual([[newPassword], 'Normal']);
+  });
+
+  test('a deleted bundle is not reported as unwanted', async () => {
+    const trusting: State = [TRUSTING, authorities(OLD_CA)];
+    expect((await reportAfter(trusting, trusting, { deleted: 'gpu-gate-ca' })).sentences).toEqual([
+      'A new pod gets no CA bundle, because the controller has not built ConfigMap gpu-gate-ca yet.',
+    ]);
   });
 
   test('a change from before the record began is named as a guess', async () => {

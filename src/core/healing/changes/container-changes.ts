@@ -52,7 +52,8 @@ export function envChanges(comparison: Comparison): Change[] {
     (name) => !isSet(name) && differs(name),
   );
   if (left.length === 0) return set;
-  return [...set, { kind: 'env', text: `the settings no longer set ${enumerate(left)}` }];
+  // The pod does not tell whether earlier settings or another webhook set them.
+  return [...set, { kind: 'env', text: `the current settings do not set ${enumerate(left)}` }];
 }
 
 export function resourceChanges(comparison: Comparison): Change[] {

@@ -21,6 +21,12 @@ function addedAndRemoved(old: Version | undefined, due: Version | undefined): st
 const missing = (names: readonly string[] = []): string =>
   `the CA bundle ${names.length > 0 ? `with ${authorities(names)} ` : ''}is missing`;
 
+/** The settings can still ask for a bundle that a new pod would not get, for example one that was deleted. */
+function withoutBundle({ notes }: Comparison): string {
+  const obstacle = notes.find(({ kind, feature }) => kind === 'warning' && feature === 'trustedCA');
+  return obstacle ? `a new pod ${obstacle.message}` : 'the CA bundle is no longer wanted';
+}
+
 export function trustChanges(comparison: Comparison): Change[] {
   const [oldName = '', dueName = ''] = [bundleOf(comparison.running), bundleOf(comparison.due)];
   const old = comparison.startedWith[bundleKey(oldName)];
@@ -31,7 +37,7 @@ export function trustChanges(comparison: Comparison): Change[] {
   const change = (text: string): Change => ({ kind, text, layers });
 
   if (oldName === dueName && old?.id === due?.id) return [];
-  if (dueName === '') return [change('the CA bundle is no longer wanted')];
+  if (dueName === '') return [change(withoutBundle(comparison))];
   if (oldName === '') return [change(missing(due?.contents))];
   const texts = addedAndRemoved(old, due);
   if (texts.length > 0) return texts.map(change);
