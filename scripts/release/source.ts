@@ -3,6 +3,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../../src/base/data/errors.ts';
 import { enumerate } from '../../src/base/data/text.ts';
+import { changesOf } from './notes.ts';
 import type { Programs } from './programs.ts';
 import { type Release, repositoriesIn } from './release.ts';
 import { filesWithVersion, isReleasable, withVersion } from './version.ts';
@@ -41,6 +42,10 @@ export function checkCommit(programs: Programs, version: string, tag?: string): 
   if (outdated.length > 0)
     throw new InputError(
       `The version in ${enumerate(outdated)} is not ${version}. Run "npm run generate", and commit the result.`,
+    );
+  if (changesOf(readFileSync('CHANGELOG.md', 'utf8'), version) === '')
+    throw new InputError(
+      `CHANGELOG.md has no text under the heading "## ${version}", so the release would have no notes. Add the changes there, and commit them.`,
     );
   return commit;
 }

@@ -130,6 +130,10 @@ function describeRefusals() {
       `${setVersion} && ${commit} && ${script} ${other}`,
       'The version in charts/gpu-gate/Chart.yaml',
     ],
+    [
+      `sed -i 's/^## ${version}/## Next/' CHANGELOG.md && ${commit} && ${script} ${other}`,
+      'so the release would have no notes',
+    ],
     [`PATH=/absent GPU_GATE_TOOLS=/absent ${script} ${other}`, /lacks buildah.*\n.*lacks cosign/],
     [`${script} ${other} --key absent.key`, 'the key absent.key does not exist'],
     [`COSIGN_PASSWORD=wrong ${script} ${other}`, 'cosign cannot open the key cosign.key'],
