@@ -1,5 +1,5 @@
 # This override changes the severity of two built-in rules, and adds two rules of your own.
-# Your rules also apply to the operator's default images, and to NVIDIADriver objects.
+# Your rules also apply to the operator's default images, and to NVIDIADriver and GPUCluster objects.
 apiVersion: gpugate.dev/v1
 kind: PolicyOverride
 metadata:

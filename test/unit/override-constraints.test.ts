@@ -59,6 +59,36 @@ describe('constraints', () => {
     expect(denied(nvidiaDriver(image('b')), driver(isEnabled))).toEqual([]);
   });
 
+  const gpuCluster = (spec) => object('nvidia.com/v1alpha1', 'GPUCluster', 'gpu-cluster', { spec });
+
+  test('a GPUCluster is judged as a policy, with the images that it runs', () => {
+    const schema = {
+      if: { properties: { kind: { const: 'ClusterPolicy' } } },
+      then: eachSection(from('a')),
+    };
+    const spec = { dcgm: image('b'), dcgmExporter: { image: 'b/exporter:1' } };
+    expect(denied(gpuCluster(spec), schema).sort()).toEqual([
+      'spec.dcgmExporter.repository',
+      'spec.draDriver.repository',
+    ]);
+    expect(denied(gpuCluster({ draDriver: image('a') }), schema)).toEqual([]);
+  });
+
+  test('a GPUCluster need not have the sections that only a policy has', () => {
+    const schema = { properties: { spec: { required: ['driver', 'toolkit'] } } };
+    expect(denied(gpuCluster({ draDriver: {} }), schema)).toEqual([]);
+  });
+
+  test("a constraint may describe the DRA driver's fields", () => {
+    const draDriver = (field) => ({
+      properties: {
+        spec: { properties: { draDriver: { properties: { [field]: { const: 'a' } } } } },
+      },
+    });
+    expect(ruleIds(constrained(draDriver('version')))).toEqual([]);
+    expect(ruleIds(constrained(draDriver('verson')))).toHaveLength(1);
+  });
+
   test("the exporter's init container counts where it runs: on OpenShift, before v26.3", () => {
     const schema = {
       properties: { spec: { properties: { operator: { additionalProperties: from('a') } } } },

@@ -8,11 +8,13 @@ import type { Constraint } from '../../model/api/override.ts';
 import { sole } from '../../model/facts/facts.ts';
 import { type Component, COMPONENT_IDS } from '../../model/nvidia/components.ts';
 import { imageSource } from '../../model/nvidia/image-source.ts';
+import { GPU_CLUSTER_SPEC, propertiesOf } from '../../model/nvidia/known-fields.ts';
 import type { Violation } from './rule.ts';
 import type { Subject } from './subject.ts';
 
 const IMAGE_FIELDS = ['repository', 'image', 'version'];
 const DRIVER_SECTIONS = ['driver', 'gds', 'gdrcopy'];
+const GPU_CLUSTER_SECTIONS = Object.keys(propertiesOf(GPU_CLUSTER_SPEC));
 const INIT_CONTAINER = 'operator.initContainer';
 
 type ImageSection = Omit<Component, 'id'> & { id: string };
@@ -57,7 +59,7 @@ function merged(root: unknown, [step, ...rest]: readonly string[], fields: objec
     : { ...base, [step]: merged(base[step], rest, fields) };
 }
 
-function driverAsPolicy({ object, spec }: Subject): object {
+function driverAsPolicySpec(spec: Field): object {
   const isSection = ([name]: [string, unknown]): boolean => DRIVER_SECTIONS.includes(name);
   const fields = Object.entries(isRecord(spec.value) ? spec.value : {});
   // An NVIDIADriver has no `enabled` field, but a constraint may apply to enabled drivers only.
@@ -65,20 +67,25 @@ function driverAsPolicy({ object, spec }: Subject): object {
     enabled: true,
     ...Object.fromEntries(fields.filter((field) => !isSection(field))),
   };
+  return { ...Object.fromEntries(fields.filter(isSection)), driver };
+}
+
+function asPolicy({ object, spec, isPolicy, isGpuCluster }: Subject): object {
+  if (isPolicy) return object;
   return {
     ...object,
     apiVersion: 'nvidia.com/v1',
     kind: 'ClusterPolicy',
-    spec: { ...Object.fromEntries(fields.filter(isSection)), driver },
+    spec: isGpuCluster ? object.spec : driverAsPolicySpec(spec),
   };
 }
 
-/** What a constraint sees: a ClusterPolicy with its images resolved, or an NVIDIADriver in that form. */
+/** What a constraint sees: a ClusterPolicy with its images resolved, or another kind in that form. */
 const asEffectivePolicy = (subject: Subject): object =>
   imageSections(subject).reduce<object>(
     (policy, section) =>
       merged(policy, ['spec', ...section.id.split('.')], resolvedImage(section, subject)),
-    subject.isPolicy ? subject.object : driverAsPolicy(subject),
+    asPolicy(subject),
   );
 
 /** These only sum up the errors inside them, which are checked one by one. */
@@ -96,10 +103,11 @@ function isUnusedImage(path: FieldPath, subject: Subject): boolean {
 
 function isRelevant(error: ErrorObject, path: FieldPath, subject: Subject): boolean {
   if (isSummary(error) || isUnusedImage(path, subject)) return false;
-  // An NVIDIADriver is checked only against the parts of a policy that it replaces.
+  // An NVIDIADriver or a GPUCluster is checked only against the parts of a policy that it replaces.
+  const sections = subject.isGpuCluster ? GPU_CLUSTER_SECTIONS : DRIVER_SECTIONS;
   return (
     subject.isPolicy ||
-    DRIVER_SECTIONS.includes(String(path[1])) ||
+    sections.includes(String(path[1])) ||
     (path.length < 2 && error.keyword !== 'required')
   );
 }
@@ -108,8 +116,6 @@ export function constraintViolations(
   { message, schema }: Constraint,
   subject: Subject,
 ): Violation[] {
-  // A constraint describes a ClusterPolicy, and a GPUCluster has other fields.
-  if (subject.isGpuCluster) return [];
   const validate = compileAdminSchema(schema);
   if ('problem' in validate) return [];
   const policy = asEffectivePolicy(subject);

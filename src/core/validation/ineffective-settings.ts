@@ -5,8 +5,9 @@ import { MEBIBYTE, parseQuantity } from '../../base/kubernetes/quantity.ts';
 import { referencedNames } from '../../base/network/environment.ts';
 import { matchesNothing, parseNoProxy } from '../../base/network/no-proxy.ts';
 import {
+  DRIVER_SPEC,
+  GPU_CLUSTER_SPEC,
   intendedField,
-  OWN_STRUCTURES,
   POLICY_SPEC,
   unknownFields,
 } from '../../model/nvidia/known-fields.ts';
@@ -14,9 +15,10 @@ import { isDeployment, OPERANDS } from '../../model/nvidia/operand.ts';
 import type { Layer, LayerFacts } from '../settings/layers.ts';
 import type { Violation } from './rule.ts';
 
-const DRIVER_SPEC = OWN_STRUCTURES.NVIDIADriver?.properties?.spec ?? {};
+/** A constraint also sees the sections that only a GPUCluster has. */
+const SPEC = { allOf: [GPU_CLUSTER_SPEC, POLICY_SPEC] };
 const POLICY = {
-  properties: { apiVersion: {}, kind: {}, metadata: {}, spec: POLICY_SPEC, status: {} },
+  properties: { apiVersion: {}, kind: {}, metadata: {}, spec: SPEC, status: {} },
 };
 
 /** An object that has each field which the schema describes under `properties`. */

@@ -19,6 +19,8 @@ export const POLICY_SPEC = OWN_STRUCTURES.ClusterPolicy?.properties?.spec ?? {};
 
 export const DRIVER_SPEC = OWN_STRUCTURES.NVIDIADriver?.properties?.spec ?? {};
 
+export const GPU_CLUSTER_SPEC = OWN_STRUCTURES.GPUCluster?.properties?.spec ?? {};
+
 export const resolve = (structure: Structure): Structure =>
   OWN_STRUCTURES[structure.$ref?.split('/').at(-1) ?? ''] ?? structure;
 
