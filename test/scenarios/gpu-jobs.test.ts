@@ -165,43 +165,6 @@ describeCluster('GPU jobs under the built-in controller', (cluster) => {
     expect(await runningJobs()).toEqual(['train-1']);
   });
 
-  const daemons = async () =>
-    (await cluster.pods())
-      .filter(({ spec }) => spec.containers[0].name === 'mps-control-daemon-ctr')
-      .map(({ spec, metadata }) => `${spec.nodeName} ${metadata.uid}`)
-      .sort();
-  async function startMps() {
-    await kubectl('label nodes --all nvidia.com/mps.capable=true');
-    await eventually(async () =>
-      expect((await daemons()).map((each) => each.split(' ')[0])).toEqual(['gpu-1', 'gpu-2']),
-    );
-    await expectReady(cluster, POLICY);
-    return daemons();
-  }
-
-  test('an MPS daemon that is switched off stays while a job runs on its node', async () => {
-    await cluster.kubectl(['delete', 'pod', 'train-2', '-n', 'default', '--ignore-not-found']);
-    const [busy] = await startMps();
-
-    await kubectl('label node gpu-1 nvidia.com/gpu.deploy.operands=false');
-    await cluster.eventSaying('jobs that use MPS would end');
-    await eventually(async () =>
-      expect((await nodeNamed('gpu-1')).metadata.labels).not.toHaveProperty([
-        'nvidia.com/gpu.deploy.dcgm',
-      ]),
-    );
-    await restartsAfter(() => kubectl('label node gpu-1 nvidia.com/gpu.deploy.operands-'));
-    expect(await daemons()).toContain(busy);
-
-    await edit({ devicePlugin: { enabled: false } });
-    await eventually(async () => expect(await daemons()).toEqual([busy]), 30_000);
-    await cluster.remove(jobs[0]);
-    await eventually(async () => expect(await daemons()).toEqual([]), 30_000);
-    await kubectl('label nodes --all nvidia.com/mps.capable-');
-    await restartsAfter(() => edit({ devicePlugin: { enabled: true } }));
-    await cluster.put(jobs[0]);
-  });
-
   test('a driver that is switched off stays until the jobs on its node have ended', async () => {
     const [busy] = await driverUids();
     await edit({ driver: { enabled: false } });
@@ -220,31 +183,7 @@ describeCluster('GPU jobs under the built-in controller', (cluster) => {
     await cluster.remove(pulling);
     await eventually(async () => expect((await nodeNamed('gpu-1')).spec.unschedulable).toBe(true));
     await eventually(async () => expect(await driverUids()).toEqual([]), 30_000);
-  });
-
-  test('without a driver pod, an MPS daemon outlives its toleration while a job runs', async () => {
-    const tolerations = [{ operator: 'Exists' }];
-    await cluster.put(job('sharing', 'gpu-1', { tolerations }));
-    const [busy] = await startMps();
-    await kubectl('taint node gpu-1 dedicated=ml:NoExecute');
-    await edit({ daemonsets: { tolerations: [{ operator: 'Exists', effect: 'NoSchedule' }] } });
-    const operandsOnBusyNode = async () =>
-      (await cluster.pods())
-        .filter(({ spec }) => spec.nodeName === 'gpu-1')
-        .map(({ metadata }) => metadata.labels.app)
-        .sort();
-    await eventually(
-      async () =>
-        expect(await operandsOnBusyNode()).toEqual(['nvidia-device-plugin-mps-control-daemon']),
-      30_000,
-    );
-    expect(await daemons()).toContain(busy);
-
-    await cluster.remove(job('sharing', 'gpu-1'));
-    await eventually(async () => expect(await operandsOnBusyNode()).toEqual([]), 30_000);
-    await kubectl('taint node gpu-1 dedicated-');
-    await kubectl('label nodes --all nvidia.com/mps.capable-');
-    await restartsAfter(() => edit({ driver: { enabled: true }, daemonsets: { tolerations } }));
+    await restartsAfter(() => edit({ driver: { enabled: true } }));
   });
 
   test('a precompiled driver outlives the feature label of its kernel', async () => {

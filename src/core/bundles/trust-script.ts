@@ -1,8 +1,6 @@
 // dnf and zypper have no hook for CAs. But bash starts every container that runs them, and bash first
 // runs the file that BASH_ENV names.
-import { BUNDLE_DIRECTORY, BUNDLE_KEYS } from '../../model/api/names.ts';
-
-export const SUSE_ANCHOR_PATH = '/etc/pki/trust/anchors/gpu-gate.crt';
+import { BUNDLE_DIRECTORY, BUNDLE_KEYS, SUSE_ANCHOR_PATH } from '../../model/api/names.ts';
 
 /**
  * Our bundle is mounted over the one file of CAs that dnf reads. That hides the CAs that a custom

@@ -2,11 +2,15 @@ import { normalize } from 'node:path/posix';
 import { enumerate } from '../../base/data/text.ts';
 import type { ConfigMap, VolumeMount } from '../../base/kubernetes/kubernetes.ts';
 import { BUNDLE_VARIABLES, WGETRC_VARIABLE } from '../../base/network/environment.ts';
-import { BUNDLE_DIRECTORY, BUNDLE_KEYS, DIGEST_ANNOTATION } from '../../model/api/names.ts';
+import {
+  BUNDLE_DIRECTORY,
+  BUNDLE_KEYS,
+  DIGEST_ANNOTATION,
+  SUSE_ANCHOR_PATH,
+} from '../../model/api/names.ts';
 import { findConfigMap } from '../../model/facts/facts.ts';
 import { osFamily, type OsFamily } from '../../model/nvidia/node.ts';
 import { installsPackages } from '../../model/nvidia/operand.ts';
-import { SUSE_ANCHOR_PATH } from '../bundles/trust-script.ts';
 import type { BundleRecipe } from '../settings/effective.ts';
 import { OPENSHIFT_LAYER } from '../settings/layers.ts';
 import { type ContainerEditor, type EditContext, isInOperandNamespace } from './context.ts';

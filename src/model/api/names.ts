@@ -36,6 +36,7 @@ export const BUNDLE_KEYS = {
   trustScript: 'trust.sh',
 } as const;
 export const BUNDLE_DIRECTORY = '/etc/gpu-gate/ca';
+export const SUSE_ANCHOR_PATH = '/etc/pki/trust/anchors/gpu-gate.crt';
 
 export const DIGEST_ANNOTATION = 'gpugate.dev/digest';
 export const STAMP_ANNOTATION = 'gpugate.dev/stamp';
