@@ -29,10 +29,25 @@ interface Watched {
 const keyOf = ({ metadata }: KubeObject): string =>
   objectKey(metadata.name ?? '', metadata.namespace);
 
+function copyOf(parts: readonly Watched[]): Map<string, KubeObject> {
+  const objects = new Map<string, KubeObject>();
+  for (const part of parts) part.objects.forEach((object, key) => objects.set(key, object));
+  return objects;
+}
+
+export interface LiveOptions {
+  /**
+   * Set it if the reader never keeps the facts across an `await`. The listings then share the
+   * objects of the watches. Otherwise, each change of one node costs a copy of the list of nodes.
+   */
+  isReadSynchronously?: boolean;
+}
+
 /** Facts that watches keep up to date. Reading them makes no API call. */
 export class LiveFacts {
   readonly #namespace: string;
   readonly #log: Log;
+  readonly #options: LiveOptions;
   readonly #watched: Watched[];
   readonly #listeners = new Set<(kind: FactKind) => void>();
   readonly #listings = new Map<FactKind, Listing<KubeObject>>();
@@ -40,8 +55,14 @@ export class LiveFacts {
   #settings: Settings | undefined;
   #settingsSource: ConfigMap | undefined;
 
-  constructor(kinds: readonly FactKind[], namespaces: Namespaces, log: Log) {
+  constructor(
+    kinds: readonly FactKind[],
+    namespaces: Namespaces,
+    log: Log,
+    options: LiveOptions = {},
+  ) {
     this.#namespace = namespaces.operand;
+    this.#options = options;
     this.#log = log;
     this.#watched = [...new Set<FactKind>(['configMaps', ...kinds])].flatMap((kind) =>
       selectionsOf(kind, namespaces).map((selection): Watched => ({
@@ -140,14 +161,15 @@ export class LiveFacts {
     for (const listener of this.#listeners) listener(kind);
   }
 
-  /** The objects are copied on the first read after a change, because nodes change very often. */
+  /** A listing is made on the first read after a change, because nodes change very often. */
   #listing(kind: FactKind): Listing<KubeObject> {
     let listing = this.#listings.get(kind);
     if (!listing) {
       const parts = this.#watched.filter((watched) => watched.kind === kind);
-      const objects = new Map<string, KubeObject>();
-      for (const part of parts) part.objects.forEach((object, key) => objects.set(key, object));
-      listing = { state: parts[0]?.state ?? 'unreadable', objects };
+      const [first] = parts;
+      const isShared = first && parts.length === 1 && this.#options.isReadSynchronously;
+      const objects = isShared ? first.objects : copyOf(parts);
+      listing = { state: first?.state ?? 'unreadable', objects };
       this.#listings.set(kind, listing);
     }
     return listing;

@@ -90,7 +90,9 @@ function clusterSource(flags: ServeFlags, log: Log, registry: Registry): Source 
     operator: flags.operatorNamespace,
   });
   const client = new KubeClient('gpu-gate-serve', flags);
-  const facts = new LiveFacts([...MUTATION_KINDS, ...VALIDATION_KINDS], namespaces, log);
+  const facts = new LiveFacts([...MUTATION_KINDS, ...VALIDATION_KINDS], namespaces, log, {
+    isReadSynchronously: true,
+  });
   facts.measure(registry);
   const secretName = flags.certificateSecret ?? CERTIFICATE_SECRET;
   const options = { client, namespace: flags.ownNamespace ?? namespaces.operand, secretName, log };
