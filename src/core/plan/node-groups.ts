@@ -1,6 +1,6 @@
 // A plan renders the operands many times. So it groups the nodes that get the same operands, and
 // renders for one sample of each group.
-import { derived } from '../../base/data/derived.ts';
+import { derived, lastResult } from '../../base/data/derived.ts';
 import { groupedBy } from '../../base/data/groups.ts';
 import type { Node } from '../../base/kubernetes/kubernetes.ts';
 import { blockingTaints } from '../../base/kubernetes/taints.ts';
@@ -66,18 +66,27 @@ const commonKey = derived((node: Node): string => {
   return [runtime, valuesOf(node, COMMON_LABELS), ...blockingTaints(node)].join();
 });
 
+/** Cached for the same reason. The webhook always asks for the labels of the drivers. */
+const operandsKeyFor = lastResult(
+  (operands: readonly OperandName[]) => [operands.join()],
+  (operands) => {
+    const keys = operands.flatMap((each) => [deployLabelOf(each), ...(OWN_LABELS[each] ?? [])]);
+    return derived((node: Node) => valuesOf(node, keys));
+  },
+);
+
 export function groupNodes(
   before: SideFacts,
   after: SideFacts,
   operands: readonly OperandName[],
 ): NodeGroups {
-  const keys = operands.flatMap((each) => [deployLabelOf(each), ...(OWN_LABELS[each] ?? [])]);
+  const operandsKey = operandsKeyFor(operands);
   const selected = [...listed(before.nvidiaDrivers), ...listed(after.nvidiaDrivers)].flatMap(
     (driver) => Object.entries(driverPoolOf(driver).nodeSelector.textMap),
   );
   function ownKey(node: Node): string {
     const matches = selected.map(([key, value]) => (labelOf(node, key) === value ? '+' : '-'));
-    return valuesOf(node, keys) + matches.join('');
+    return operandsKey(node) + matches.join('');
   }
   const [old, now] = [before.nodes.objects, after.nodes.objects];
   const onBothSides = (keyOf: (node: Node) => string): ((node: Node) => string) =>
