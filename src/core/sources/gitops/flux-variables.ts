@@ -2,7 +2,7 @@
 // A variable that is not certain stays in the text, and its value is then reported as not checked.
 import { entryOf } from '../../../base/data/json.ts';
 import { parseYaml } from '../../../base/data/yaml.ts';
-import { type Document, documentOf, typeOf, withStringsReplaced } from './document.ts';
+import { type Document, documentOf, withStringsReplaced } from './document.ts';
 import type { Repository } from './repository.ts';
 
 type Variables = Readonly<Record<string, string>>;
@@ -29,11 +29,8 @@ function variablesOf(repository: Repository, kustomization: Document): Variables
 function kustomizationsOf(repository: Repository, { file }: Document): Document[] {
   const folderOf = ({ root }: Document): string =>
     `/${root.get('spec.path').text.replace(/^\.?\/|\/$/g, '')}/`;
-  const applying = repository.documents.filter(
-    (each) =>
-      typeOf(each) === 'kustomize.toolkit.fluxcd.io/Kustomization' &&
-      repository.folderOf(file).includes(folderOf(each)),
-  );
+  const folder = repository.folderOf(file);
+  const applying = repository.fluxKustomizations.filter((each) => folder.includes(folderOf(each)));
   const longest = Math.max(...applying.map((each) => folderOf(each).length));
   return applying.filter((each) => folderOf(each).length === longest);
 }

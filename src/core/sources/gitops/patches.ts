@@ -1,8 +1,9 @@
 // The patches and replacements with which Kustomize changes a release, or an object that the
 // release reads. gpu-gate applies none of them, so the release may get other values than it has.
+import { derived } from '../../../base/data/derived.ts';
 import type { Field } from '../../../base/data/field.ts';
 import { BUILD_OVERLAY } from '../unchecked.ts';
-import { type Document, nameOf, typeOf } from './document.ts';
+import { type Document, nameOf } from './document.ts';
 import { unresolvedAt, type ValuesSource } from './installation.ts';
 import { contentOfFile } from './kustomizations.ts';
 import { type PatchTarget, selects } from './patch-target.ts';
@@ -10,10 +11,13 @@ import { replacementsOf } from './replacements.ts';
 import type { Files, Repository } from './repository.ts';
 
 /** The patches of a kustomization, or of Flux's Kustomization. */
-export const patchesIn = ({ root }: Pick<Document, 'root'>): Field[] =>
+export const patchesIn = derived(({ root }: Pick<Document, 'root'>): readonly Field[] =>
   ['patches', 'patchesStrategicMerge', 'patchesJson6902', 'spec.patches'].flatMap(
     (list) => root.get(list).items,
-  );
+  ),
+);
+
+const hasPatches = (holder: Document): boolean => patchesIn(holder).length > 0;
 
 const pathOf = (patch: Field): string =>
   patch.get('path').text || (patch.text.includes('\n') ? '' : patch.text);
@@ -38,7 +42,7 @@ export function isPatch(repository: Repository, document: Document): boolean {
   const { files } = repository;
   const own = files.absolute(document.file);
   return repository
-    .kustomizationsAround(document)
+    .kustomizationsAround(document, hasPatches)
     .some((each) =>
       patchesIn(each).some(
         (patch) => files.absolute(files.beside(each.file, pathOf(patch))) === own,
@@ -71,10 +75,8 @@ function changes(
 export function patchesOf(repository: Repository, target: PatchTarget): ValuesSource[] {
   if (target.name === '') return [];
   const holders = [
-    ...repository.kustomizationsAround(target.document),
-    ...repository.documents.filter(
-      (each) => typeOf(each) === 'kustomize.toolkit.fluxcd.io/Kustomization',
-    ),
+    ...repository.kustomizationsAround(target.document, hasPatches),
+    ...repository.fluxKustomizations,
   ];
   const message = `this patch changes ${target.kind}/${target.name}. ${BUILD_OVERLAY}`;
   const patches = holders.flatMap((holder) =>

@@ -32,9 +32,11 @@ function sourceOfReplacement(repository: Repository, replacement: Field): unknow
   );
 }
 
+const hasReplacements = ({ root }: Document): boolean => root.get('replacements').exists;
+
 export function replacementsOf(repository: Repository, target: PatchTarget): Unresolved[] {
   const message = `this replacement changes ${target.kind}/${target.name}. ${BUILD_OVERLAY}`;
-  return repository.kustomizationsAround(target.document).flatMap((holder) =>
+  return repository.kustomizationsAround(target.document, hasReplacements).flatMap((holder) =>
     holder.root.get('replacements').items.flatMap((entry) => {
       const replacements = replacementsAt(repository, holder, entry).filter((each) =>
         each

@@ -26,15 +26,20 @@ export interface Files {
   absolute: (file: string) => string;
 }
 
+type IsWanted = (kustomization: Document) => boolean;
+
 const keyOf = (type: string, name: string): string => `${type}/${name}`;
 
 export class Repository {
   readonly files: Files;
   /** The documents of the input. */
   readonly documents: readonly Document[];
+  readonly fluxKustomizations: readonly Document[];
   /** The documents, and the whole files, that a release has taken up. */
   readonly #read = new Set<YamlDocument | string>();
-  readonly #kustomizations: readonly Document[];
+  readonly #kustomizationsThat = derived((isWanted: IsWanted) =>
+    this.documents.filter(isKustomization).filter(isWanted),
+  );
   readonly #byFile: Map<string, Document[]>;
   readonly #byName: ReadonlyMap<string, Document[]>;
   /** The name that the user gave to each file of the input, by its absolute path. */
@@ -43,7 +48,9 @@ export class Repository {
   constructor(documents: readonly Document[], inputFiles: readonly string[], files: Files) {
     this.files = files;
     this.documents = documents;
-    this.#kustomizations = documents.filter(isKustomization);
+    this.fluxKustomizations = documents.filter(
+      (each) => typeOf(each) === 'kustomize.toolkit.fluxcd.io/Kustomization',
+    );
     this.#byFile = new Map(groupedBy(documents, ({ file }) => files.absolute(file)));
     this.#byName = groupedBy(documents, (each) => keyOf(typeOf(each), nameOf(each)));
     this.#inputFiles = new Map(inputFiles.map((file) => [files.absolute(file), file]));
@@ -88,10 +95,10 @@ export class Repository {
     this.files.siblingsOf(file).flatMap((each) => this.documentsIn(each)),
   );
 
-  kustomizationsAround(from: Document): Document[] {
-    return [
-      ...new Set([...this.#kustomizations, ...this.siblingsOf(from).filter(isKustomization)]),
-    ];
+  /** @param isWanted its results are cached, because each release asks, so pass a constant */
+  kustomizationsAround(from: Document, isWanted: IsWanted): Document[] {
+    const beside = this.siblingsOf(from).filter(isKustomization).filter(isWanted);
+    return [...new Set([...this.#kustomizationsThat(isWanted), ...beside])];
   }
 
   /**
