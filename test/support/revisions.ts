@@ -1,7 +1,7 @@
 import { NAMESPACE, object } from './objects.ts';
 
-/** A ControllerRevision of a DaemonSet. Its hash is its number. */
-export const revision = (number, { metadata }) =>
+/** A ControllerRevision of a DaemonSet. By default, its hash is its number. */
+export const revision = (number, { metadata }, hash = String(number)) =>
   object(
     'apps/v1',
     'ControllerRevision',
@@ -9,7 +9,7 @@ export const revision = (number, { metadata }) =>
     { revision: number },
     {
       namespace: NAMESPACE,
-      labels: { 'controller-revision-hash': String(number) },
+      labels: { 'controller-revision-hash': hash },
       ownerReferences: [{ kind: 'DaemonSet', uid: metadata.uid, controller: true }],
     },
   );

@@ -1,13 +1,13 @@
 // Changes of pools that come together with another change, or that an admin takes back.
 import { describe, expect, test } from 'vitest';
 import { nodesWithoutOwner } from '../../src/core/builtin/rollout-plan.ts';
-import { UPGRADE_STATE } from '../support/builtin.ts';
+import { FEATURE, UPGRADE_STATE } from '../support/builtin.ts';
 import { A, B, fleetOf } from '../support/pool-fleet.ts';
 import { inPools, nvidiaDriver, OWNER, POOLED_POLICY, poolNamed } from '../support/pools.ts';
+import { revision } from '../support/revisions.ts';
 import { ON, WORKLOAD } from '../support/sandboxes.ts';
 import { crashing } from '../support/statuses.ts';
 
-const FEATURE = 'feature.node.kubernetes.io/';
 const withSpec = (more) => ({ ...POOLED_POLICY, spec: { ...POOLED_POLICY.spec, ...more } });
 const withDriver = (more) => withSpec({ driver: { ...POOLED_POLICY.spec.driver, ...more } });
 const SANDBOXED = withSpec({ sandboxWorkloads: ON, vfioManager: ON });
@@ -70,19 +70,7 @@ test.each([
     metadata.ownerReferences = [
       { kind: 'NVIDIADriver', name: pool.metadata.name, controller: true },
     ];
-    fleet.others = [
-      {
-        apiVersion: 'apps/v1',
-        kind: 'ControllerRevision',
-        metadata: {
-          name: 'revision',
-          namespace: metadata.namespace,
-          labels: { 'controller-revision-hash': '1' },
-          ownerReferences: [{ kind: 'DaemonSet', uid: 'set', controller: true }],
-        },
-        revision: 1,
-      },
-    ];
+    fleet.others = [revision(1, { metadata })];
     fleet.label(0, { [OWNER]: undefined });
     const untouched = { deselected: [], keptManagers: [] };
     const edit = { labels: { [OWNER]: pool.metadata.name } };

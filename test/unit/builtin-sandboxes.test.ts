@@ -11,10 +11,11 @@ import { planRollout } from '../../src/core/builtin/rollout-plan.ts';
 import { firstSteps, planSandboxes } from '../../src/core/builtin/sandbox/sandbox-plan.ts';
 import { builtInStack } from '../../src/core/builtin/stack.ts';
 import { identifyOperand } from '../../src/model/nvidia/operand.ts';
-import { NAMESPACE, object, policy } from '../support/objects.ts';
+import { policy } from '../support/objects.ts';
 import { bareFacts } from '../support/offline.ts';
 import { nodeOf } from '../support/render-cases.ts';
 import { daemonSets } from '../support/rendered.ts';
+import { revision } from '../support/revisions.ts';
 import { ON, SANDBOXES, WORKLOAD } from '../support/sandboxes.ts';
 import { ago, crashing, initialising, running } from '../support/statuses.ts';
 
@@ -227,21 +228,10 @@ describe('before the DaemonSets are written', () => {
 
     test("NVIDIA's DaemonSet first gets our anti-affinity", () => {
       const metadata = { ...set.metadata, uid: 'u', labels: {} };
-      const revision = object(
-        'apps/v1',
-        'ControllerRevision',
-        'r',
-        { revision: 1 },
-        {
-          namespace: NAMESPACE,
-          labels: { 'controller-revision-hash': 'a' },
-          ownerReferences: [{ kind: 'DaemonSet', uid: 'u', controller: true }],
-        },
-      );
       const { keptManagers, operands } = plan(SANDBOXES, [
         ...nodes,
         { ...set, metadata },
-        revision,
+        revision(1, { metadata }, 'a'),
         ...pods,
       ]);
       const written = operands.filter(({ name }) => name === 'vgpu-manager').flatMap(daemonSets);

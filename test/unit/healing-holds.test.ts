@@ -3,37 +3,27 @@ import { isOomKilled } from '../../src/base/kubernetes/pod-status.ts';
 import { planHealing } from '../../src/core/healing/healing.ts';
 import { daemonSet, operandPodReader } from '../support/healing.ts';
 import { live, plugin } from '../support/healing-plans.ts';
-import { driverPod, NAMESPACE, node, object, operandPod, WITH_PROXY } from '../support/objects.ts';
+import { driverPod, node, operandPod, WITH_PROXY } from '../support/objects.ts';
 import { factsOf } from '../support/offline.ts';
+import { revision } from '../support/revisions.ts';
 import { ago, crashing, running } from '../support/statuses.ts';
 
-/** Why this pod stays on such a node, with its DaemonSet's newest template being `revision`. */
+/** Why this pod stays on such a node, with its DaemonSet's newest template being `newest`. */
 function holdOf(
   subject,
   onNode = {},
-  { revision = 'same', template = {}, others = [] as any[] } = {},
+  { newest = 'same', template = {}, others = [] as any[] } = {},
 ) {
   const { app } = subject.metadata.labels;
   const owner = daemonSet(app, 'any');
   Object.assign(owner.metadata, { uid: 'a-uid', generation: 1 });
   Object.assign(owner.spec.template.spec, template);
-  const newest = object(
-    'apps/v1',
-    'ControllerRevision',
-    'r',
-    { revision: 1 },
-    {
-      namespace: NAMESPACE,
-      labels: { 'controller-revision-hash': revision },
-      ownerReferences: subject.metadata.ownerReferences,
-    },
-  );
   const labels = { app, 'controller-revision-hash': 'same' };
   const facts = factsOf(
     [
       node('ubuntu', onNode),
       { ...owner, status: { observedGeneration: 1 } },
-      newest,
+      revision(1, owner, newest),
       ...others,
       { ...subject, metadata: { ...subject.metadata, labels } },
     ],
@@ -115,7 +105,7 @@ test.each([
 
 test('a newer template holds a failed driver and a working pod, and a change of MIG layout the latter', () => {
   const labels = { 'nvidia.com/gpu-driver-upgrade-state': 'upgrade-failed' };
-  const newer = { revision: 'newer' };
+  const newer = { newest: 'newer' };
   expect(holdOf(driver(crashing), { labels }, newer)).toContain('a driver upgrade');
   expect(holdOf(plugin(running, 'a'), {}, newer)).toContain('newer template');
   expect(holdOf(plugin(crashing, 'a'), {}, newer)).toBe('evicted');

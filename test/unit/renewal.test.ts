@@ -6,16 +6,9 @@ import { driversAmong } from '../../src/core/healing/renewal/drivers.ts';
 import { planRenewals } from '../../src/core/healing/renewal/plan.ts';
 import { live } from '../support/healing-plans.ts';
 import { daemonSet, operandPodReader } from '../support/healing.ts';
-import {
-  configMap,
-  NAMESPACE,
-  node,
-  object,
-  operandPod,
-  policy,
-  WITH_PROXY,
-} from '../support/objects.ts';
+import { configMap, node, object, operandPod, policy, WITH_PROXY } from '../support/objects.ts';
 import { factsOf } from '../support/offline.ts';
+import { revision } from '../support/revisions.ts';
 import { ago, initialising, running } from '../support/statuses.ts';
 
 const DRIVER = 'nvidia-driver-daemonset';
@@ -28,14 +21,13 @@ const HOUR = 3600;
 
 /** Two nodes with stale drivers under NVIDIA's operator. The options describe gpu-1. */
 function plan(options: any = {}) {
-  const { state = 'upgrade-done', revision = 'r1', status = running, steady = HOUR } = options;
+  const { state = 'upgrade-done', podHash = 'r1', status = running, steady = HOUR } = options;
   const owner = daemonSet(DRIVER, 'nvidia-driver-ctr');
   owner.metadata.uid = 'a-uid';
   owner.spec.updateStrategy.type = options.strategy ?? 'OnDelete';
   if (options.pool)
     owner.spec.template.spec.nodeSelector = { 'nvidia.com/gpu-operator.driver.owner': 'a' };
   const hash = (value) => ({ 'controller-revision-hash': value });
-  const ownerReferences = [{ kind: 'DaemonSet', name: DRIVER, uid: 'a-uid', controller: true }];
   const driver = (name, itsStatus, value) =>
     live(operandPod(DRIVER, { name: 'nvidia-driver-ctr' }, name), itsStatus, `pod-${name}`, {
       labels: { app: DRIVER, ...hash(value) },
@@ -54,18 +46,12 @@ function plan(options: any = {}) {
       first,
       node('ubuntu', { name: 'gpu-2', labels: { [STATE]: 'upgrade-done' }, ...options.second }),
       owner,
-      object(
-        'apps/v1',
-        'ControllerRevision',
-        'r1',
-        {},
-        { namespace: NAMESPACE, labels: hash('r1'), ownerReferences },
-      ),
+      revision(1, owner, 'r1'),
       policy({ driver: { upgradePolicy }, ...options.spec }),
       ...(options.pool
         ? [object('nvidia.com/v1alpha1', 'NVIDIADriver', 'a', { spec: options.pool })]
         : []),
-      ...(options.hasNoPod ? [] : [driver('gpu-1', status, revision)]),
+      ...(options.hasNoPod ? [] : [driver('gpu-1', status, podHash)]),
       driver('gpu-2', running, 'r1'),
     ],
     options.settings ?? WITH_PROXY,
@@ -99,7 +85,7 @@ const record = (state, more = {}) => ({
   count: 1,
   ...more,
 });
-const OPEN = { revision: 'r1-renew', record: record('requested') };
+const OPEN = { podHash: 'r1-renew', record: record('requested') };
 const TWICE = record('replaced', { pod: 'old', goal: 'other', count: 2, at: ago(20 * HOUR) });
 const BOTH = 'gpu-1,gpu-2';
 
@@ -114,7 +100,7 @@ test.for<[object, string, string?]>([
   [{ state: '' }, 'gpu-2', 'does not manage its node'],
   [{ labels: { 'nvidia.com/gpu-driver-upgrade.skip': 'true' } }, 'gpu-2', 'upgrade.skip'],
   [{ strategy: 'RollingUpdate' }, '', 'not OnDelete'],
-  [{ revision: 'r0' }, 'gpu-2', 'newer template'],
+  [{ podHash: 'r0' }, 'gpu-2', 'newer template'],
   [{ lacksReference: true }, '', 'cannot be used'],
   [{ status: initialising }, 'gpu-2', 'only a driver that is ready'],
   [{ state: 'upgrade-failed' }, '', 'middle of a driver upgrade'],
@@ -179,14 +165,14 @@ test('a renewal that worked does not count as failed when the same settings retu
 });
 
 test('a withdrawal does not cancel the upgrade to a newer template', () => {
-  const [{ revision, edit }] = plan({ ...OPEN, revision: 'r0-renew', state: WAITING }).steps;
+  const [{ revision, edit }] = plan({ ...OPEN, podHash: 'r0-renew', state: WAITING }).steps;
   expect([revision, edit.labels]).toEqual(['r0', undefined]);
 });
 
 test('a new leader finishes a request or a withdrawal that is half written', () => {
   const annotationsAfter = (options) => plan(options).steps[0].edit.annotations;
-  expect(annotationsAfter({ revision: 'r1-renew' })?.[REQUEST]).toBe('true');
-  expect(annotationsAfter({ revision: 'r1-renew', state: WAITING })).not.toHaveProperty([REQUEST]);
+  expect(annotationsAfter({ podHash: 'r1-renew' })?.[REQUEST]).toBe('true');
+  expect(annotationsAfter({ podHash: 'r1-renew', state: WAITING })).not.toHaveProperty([REQUEST]);
   const { steps, due } = plan({ record: record('requested'), state: 'upgrade-required' });
   expect([steps[0].edit.labels, due]).toEqual([{ [STATE]: 'upgrade-done' }, '']);
 });
@@ -209,11 +195,11 @@ test('after an uninstall, cleanup takes the mark off a driver that still mounts 
 });
 
 test.for<[object, boolean]>([
-  [{ revision: 'r0', state: 'upgrade-required' }, false],
-  [{ revision: 'r0', state: WAITING }, false],
-  [{ revision: 'r0', state: 'upgrade-failed' }, true],
-  [{ revision: 'r0', state: 'upgrade-required', labels: { [SKIP]: 'true' } }, true],
-  [{ revision: 'r0', state: '' }, true],
+  [{ podHash: 'r0', state: 'upgrade-required' }, false],
+  [{ podHash: 'r0', state: WAITING }, false],
+  [{ podHash: 'r0', state: 'upgrade-failed' }, true],
+  [{ podHash: 'r0', state: 'upgrade-required', labels: { [SKIP]: 'true' } }, true],
+  [{ podHash: 'r0', state: '' }, true],
   [{ state: WAITING }, true],
 ])('with %j, a driver that lacks a variable needs an admin: %s', ([options, needsAdmin]) => {
   const { subject, facts } = plan(options);
