@@ -74,9 +74,19 @@ describe('constraints', () => {
     expect(denied(gpuCluster({ draDriver: image('a') }), schema)).toEqual([]);
   });
 
-  test('a GPUCluster need not have the sections that only a policy has', () => {
-    const schema = { properties: { spec: { required: ['driver', 'toolkit'] } } };
-    expect(denied(gpuCluster({ draDriver: {} }), schema)).toEqual([]);
+  const has = (section, enabled) => ({
+    properties: { [section]: { properties: { enabled: { const: enabled } } } },
+  });
+  test.each([
+    { required: ['driver', 'toolkit'] },
+    { if: has('sandboxWorkloads', true), then: has('dcgm', false) },
+    { not: has('driver', false) },
+    { oneOf: [has('driver', true), has('driver', false)] },
+    { anyOf: [{ required: ['devicePlugin'] }, has('dcgm', false)] },
+    { properties: { driver: {}, dcgm: {} }, additionalProperties: false },
+  ])('a GPUCluster is not denied for the sections that only a policy has: %j', (spec) => {
+    const subject = gpuCluster({ draDriver: {}, dcgm: { enabled: true } });
+    expect(denied(subject, { properties: { spec } })).toEqual([]);
   });
 
   test("a constraint may describe the DRA driver's fields", () => {

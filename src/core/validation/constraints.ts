@@ -8,13 +8,14 @@ import type { Constraint } from '../../model/api/override.ts';
 import { sole } from '../../model/facts/facts.ts';
 import { type Component, COMPONENT_IDS } from '../../model/nvidia/components.ts';
 import { imageSource } from '../../model/nvidia/image-source.ts';
-import { GPU_CLUSTER_SPEC, propertiesOf } from '../../model/nvidia/known-fields.ts';
+import { GPU_CLUSTER_SPEC, POLICY_SPEC, propertiesOf } from '../../model/nvidia/known-fields.ts';
 import type { Violation } from './rule.ts';
 import type { Subject } from './subject.ts';
 
 const IMAGE_FIELDS = ['repository', 'image', 'version'];
 const DRIVER_SECTIONS = ['driver', 'gds', 'gdrcopy'];
 const GPU_CLUSTER_SECTIONS = Object.keys(propertiesOf(GPU_CLUSTER_SPEC));
+const POLICY_SECTIONS = Object.keys(propertiesOf(POLICY_SPEC));
 const INIT_CONTAINER = 'operator.initContainer';
 
 type ImageSection = Omit<Component, 'id'> & { id: string };
@@ -103,6 +104,13 @@ function isUnusedImage(path: FieldPath, subject: Subject): boolean {
 
 function isRelevant(error: ErrorObject, path: FieldPath, subject: Subject): boolean {
   if (isSummary(error) || isUnusedImage(path, subject)) return false;
+  // A list of the allowed sections was written for a policy, so it lacks the DRA driver.
+  if (
+    subject.isGpuCluster &&
+    error.keyword === 'additionalProperties' &&
+    path.join() === 'spec,draDriver'
+  )
+    return false;
   // An NVIDIADriver or a GPUCluster is checked only against the parts of a policy that it replaces.
   const sections = subject.isGpuCluster ? GPU_CLUSTER_SECTIONS : DRIVER_SECTIONS;
   return (
@@ -112,12 +120,26 @@ function isRelevant(error: ErrorObject, path: FieldPath, subject: Subject): bool
   );
 }
 
+const wordsIn = (value: unknown): unknown[] =>
+  typeof value === 'object' && value !== null
+    ? Object.entries(value).flatMap(([key, child]) => [key, ...wordsIn(child)])
+    : [value];
+
+/** A GPUCluster lacks most sections, and an absent section can decide a condition either way. */
+function hasConditionOnPolicy(schema: object): boolean {
+  const words = new Set(wordsIn(schema));
+  return (
+    ['if', 'not', 'anyOf', 'oneOf'].some((keyword) => words.has(keyword)) &&
+    POLICY_SECTIONS.some((name) => words.has(name) && !GPU_CLUSTER_SECTIONS.includes(name))
+  );
+}
+
 export function constraintViolations(
   { message, schema }: Constraint,
   subject: Subject,
 ): Violation[] {
   const validate = compileAdminSchema(schema);
-  if ('problem' in validate) return [];
+  if ('problem' in validate || (subject.isGpuCluster && hasConditionOnPolicy(schema))) return [];
   const policy = asEffectivePolicy(subject);
   const violations = new Map<string, Violation>();
   for (const error of validate(policy)) {
