@@ -122,6 +122,15 @@ describe('mounting', () => {
     expect(processEnv(init).SSL_CERT_FILE).toBe('/etc/gpu-gate/ca/ca-bundle.crt');
   });
 
+  test("on SUSE, the container's own BASH_ENV stays, with a warning", () => {
+    const pod = driverPod({ env: [{ name: 'BASH_ENV', value: '/own.sh' }] });
+    const { main, notes } = admit(pod, factsOf([node('sles')], INLINE));
+    expect(processEnv(main).BASH_ENV).toBe('/own.sh');
+    expect(notes.filter(({ kind }) => kind === 'warning')).toMatchObject([
+      { message: expect.stringContaining('zypper trusts your CAs only if') },
+    ]);
+  });
+
   test("goes by the kubelet's osImage where the node has no label", () => {
     const unlabelled = {
       ...node(),

@@ -138,8 +138,15 @@ const keyOf = (file: TrustFile, context: EditContext, bundle: ConfigMap): string
 
 /** On RHEL and SUSE, a mount is not enough. trust-script.ts says why. */
 function runTrustScript(context: EditContext, bundle: ConfigMap, layers: readonly string[]): void {
-  if (!bundle.data?.[BUNDLE_KEYS.trustScript] || visibleVariable(context, 'BASH_ENV')) return;
   const value = `${BUNDLE_DIRECTORY}/${BUNDLE_KEYS.trustScript}`;
+  const own = visibleVariable(context, 'BASH_ENV');
+  if (own && own.value !== value && osFamily(context.node) === 'suse')
+    context.note(
+      'warning',
+      `keeps its own BASH_ENV. zypper trusts your CAs only if that script runs ${value}`,
+      layers,
+    );
+  if (own || !bundle.data?.[BUNDLE_KEYS.trustScript]) return;
   context.container.env.append({ name: 'BASH_ENV', value });
   context.note('change', "gets BASH_ENV, which joins your CAs with the image's own", layers);
 }
