@@ -1,6 +1,6 @@
 // A job that shares a GPU through MPS ends when the MPS daemon of its node stops.
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { builtInSteps, foundNode, OFF, POLICY } from '../support/builtin.ts';
+import { builtInSteps, daemonSet, foundNode, OFF, POLICY } from '../support/builtin.ts';
 import { describeCluster, eventually } from '../support/cluster.ts';
 import { job } from '../support/gpu-job.ts';
 import { expectReady } from '../support/kubelet.ts';
@@ -40,6 +40,20 @@ describeCluster('MPS under the built-in controller, with drivers on the hosts', 
     await expectReady(cluster, POLICY);
   });
   afterAll(() => kubelets.stop());
+
+  test('the daemons outlive the label of GPU Feature Discovery', async () => {
+    const before = await daemons();
+    await eventually(async () =>
+      expect((await cluster.get(daemonSet(DAEMON))).spec.template.spec.affinity).toBeDefined(),
+    );
+    await kubectl('label node gpu-1 nvidia.com/mps.capable-');
+    await kubectl('label node gpu-2 --overwrite nvidia.com/mps.capable=false');
+    await eventually(async () => expect(await daemons()).toEqual([before[0]]), 30_000);
+    await kubectl('label nodes --all --overwrite nvidia.com/mps.capable=true');
+    await eventually(async () => expect(await daemons()).toHaveLength(2), 30_000);
+    await expectReady(cluster, POLICY);
+    expect(await daemons()).toContain(before[0]);
+  });
 
   test('a daemon outlives its toleration of a NoExecute taint while a job runs', async () => {
     await cluster.put(sharing);

@@ -1,8 +1,6 @@
 // A DaemonSet creates a pod on each node that it selects. So only one may select a node at a time.
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { isEvictedFrom } from '../../src/base/kubernetes/daemon-taints.ts';
-import { mpsEvictions, mpsRemovals } from '../../src/core/builtin/mps.ts';
-import { builtInStack } from '../../src/core/builtin/stack.ts';
 import { FEATURE, UPGRADE_STATE } from '../support/builtin.ts';
 import { A, fleetOf, NOW } from '../support/pool-fleet.ts';
 import { inPools, POOLED_POLICY, poolNamed } from '../support/pools.ts';
@@ -104,57 +102,4 @@ test('a node that has lost its driver to a taint gets no new one while another n
   expect([fleet.selecting(0).length, fleet.selecting(1).length]).toEqual([0, 1]);
   removeDriver(1);
   expect(fleet.nodes.map(({ metadata }) => metadata.labels[LABEL])).toEqual([undefined, undefined]);
-});
-
-describe.each([
-  ["the policy's driver", withoutPools(), []],
-  ['a driver on the host', withoutPools({ enabled: false }), []],
-  [
-    'a pool with its own tolerations',
-    POOLED_POLICY,
-    [poolNamed('a', '580.1.0', { tolerations: [{ operator: 'Exists' }] })],
-  ],
-])('with %s, if the policy stops tolerating a NoExecute taint', (_, policy, pools) => {
-  const DAEMON = 'nvidia-device-plugin-mps-control-daemon';
-  function taintedFleet() {
-    const policyWith = (tolerations) => ({
-      ...policy,
-      spec: { ...policy.spec, devicePlugin: {}, gfd: {}, daemonsets: { tolerations } },
-    });
-    const mps = { ...NODE, 'nvidia.com/mps.capable': 'true' };
-    const fleet = fleetOf([mps, mps], pools, policyWith([{ operator: 'Exists' }]));
-    for (const node of fleet.nodes)
-      node.spec = { taints: [{ key: 'dedicated', effect: 'NoExecute' }] };
-    fleet.policy = policyWith([]);
-    fleet.reconcile();
-    fleet.reconcile();
-    return fleet;
-  }
-
-  test('the operands that MPS needs stay until the MPS daemons have been removed', () => {
-    const fleet = taintedFleet();
-    const staying = () =>
-      fleet.daemonSets
-        .filter((each) => !isDriver(each) && !isEvictedFrom(fleet.nodes[0], each))
-        .map(({ metadata }) => metadata.name)
-        .sort();
-    expect(staying()).toEqual(['gpu-feature-discovery', DAEMON]);
-
-    fleet.pods = fleet.pods.filter(({ metadata }) => !metadata.name.startsWith(DAEMON));
-    fleet.reconcile();
-    expect(staying()).toEqual([]);
-  });
-
-  test('the MPS daemons go when none of their nodes has a job', () => {
-    const removals = mpsRemovals(builtInStack(taintedFleet().facts(), NOW));
-    const evicted = (...idle) =>
-      mpsEvictions(removals, ({ spec }) => idle.includes(spec.nodeName)).map(
-        ({ metadata }) => metadata.name,
-      );
-    expect([evicted(), evicted('n0'), evicted('n0', 'n1')]).toEqual([
-      [],
-      [],
-      [`${DAEMON}-n0`, `${DAEMON}-n1`],
-    ]);
-  });
 });

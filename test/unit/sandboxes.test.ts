@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { vgpuLayouts } from '../../src/core/operands/vgpu-layouts.ts';
 import { gpuHolders } from '../../src/model/nvidia/machines.ts';
+import { foundNode } from '../support/builtin.ts';
 import { JAMMY, NOBLE, operand, pod, problems, render, tags } from '../support/render-cases.ts';
 import { daemonSets, variables } from '../support/rendered.ts';
 import { machine, ON, SANDBOXES, userPod } from '../support/sandboxes.ts';
@@ -39,6 +40,21 @@ describe('a pod holds a GPU', () => {
     expect(gpuHolders([subject]).length > 0).toBe(expected);
   });
 });
+
+test.each([
+  ['kata', 'true', true],
+  ['kubevirt', 'false', true],
+  ['kubevirt', 'true', false],
+])(
+  'with %s and cc.capable=%s, whether the validator waits for the CC manager',
+  (mode, capable, waits) => {
+    const spec = { ...SANDBOXES, sandboxWorkloads: { ...ON, mode }, ccManager: ON };
+    const node = foundNode('a', '24.04', { 'nvidia.com/cc.capable': capable });
+    const [validator] = daemonSets(operand('sandbox-validator', spec, [node]));
+    const names = validator.spec.template.spec.initContainers.map(({ name }) => name);
+    expect(names.includes('cc-manager-validation')).toBe(waits);
+  },
+);
 
 describe('the vGPU manager', () => {
   test('has a DaemonSet for each OS', () => {

@@ -11,6 +11,7 @@ import { podOf } from '../../base/kubernetes/preview.ts';
 import { resourceTypeOf } from '../../base/kubernetes/resource-types.ts';
 import { pathOf, pathTo, REVISIONS } from '../../base/kubernetes/resources.ts';
 import type { EvictionCandidate, HealingFacts } from '../../core/healing/healing.ts';
+import { mayEndJobs } from '../../core/healing/holds.ts';
 import type { OperandPod } from '../../core/healing/operand-pods.ts';
 import { quotaObstacle } from '../../core/healing/quota-credit.ts';
 import { mutatePod } from '../../core/mutation/mutate-pod.ts';
@@ -20,7 +21,6 @@ import { askingForEcho, echoedStamp } from '../../model/api/echo.ts';
 import { STAMP_ANNOTATION } from '../../model/api/names.ts';
 import { daemonSetOf, hasCurrentTemplate } from '../../model/facts/revisions.ts';
 import { trim } from '../../model/facts/trim.ts';
-import { isMpsServing } from '../../model/health/driver-safety.ts';
 import { podNames } from '../../model/nvidia/gpu-jobs.ts';
 import { isDriver, isSandboxManager } from '../../model/nvidia/operand.ts';
 import { evict } from './eviction.ts';
@@ -66,15 +66,13 @@ async function replacementObstacle(
     : undefined;
 }
 
-/** A failed driver's modules can still be loaded and in use. Its next pod would unload them. */
 async function jobObstacle(
   client: KubeClient,
   candidate: EvictionCandidate,
 ): Promise<string | undefined> {
   const holders = isSandboxManager(candidate) ? await gpuHoldersOn(client, candidate.nodeName) : [];
   if (holders.length > 0) return `virtual machines use the GPUs of its node (${podNames(holders)})`;
-  const carriesJobs = candidate.operand === 'driver' || isMpsServing(candidate.pod);
-  const jobs = carriesJobs ? await gpuJobsOn(client, candidate.nodeName) : [];
+  const jobs = mayEndJobs(candidate) ? await gpuJobsOn(client, candidate.nodeName) : [];
   return jobs.length > 0 ? `GPU jobs run on its node (${podNames(jobs)})` : undefined;
 }
 

@@ -55,10 +55,11 @@ export function keepingMpsTolerations(
   mpsNodes: readonly Node[],
   facts: Facts<'daemonSets'>,
 ): Workload {
+  // A new DaemonSet adopts the pods that have outlived the last one.
   const existing = findDaemonSet(facts, daemonSet.metadata.name);
   return tolerating(
     daemonSet,
-    mpsNodes.filter((node) => existing !== undefined && !isEvictedFrom(node, existing)),
+    mpsNodes.filter((node) => existing === undefined || !isEvictedFrom(node, existing)),
   );
 }
 

@@ -2,6 +2,7 @@ import type { Field } from '../../base/data/field.ts';
 import type { Node, StringMap } from '../../base/kubernetes/kubernetes.ts';
 import type { NodeEdit } from '../../base/kubernetes/node-edit.ts';
 import { placesOn } from '../../base/kubernetes/selector.ts';
+import { MPS_LABEL } from '../../model/api/names.ts';
 import { type Facts, sole } from '../../model/facts/facts.ts';
 import type { StackPod } from '../../model/health/chain.ts';
 import {
@@ -10,6 +11,8 @@ import {
   GPU_PRESENT_LABEL,
   hasGpu,
   isSwitchedOff,
+  labelOf,
+  usesMps,
 } from '../../model/nvidia/node.ts';
 import { isDependant, isDriver } from '../../model/nvidia/operand.ts';
 import type { Role } from '../../model/nvidia/operand-row.ts';
@@ -98,6 +101,11 @@ function switchingOffDependants(
   );
 }
 
+function mpsLabel(node: Node): NodeEdit['labels'] {
+  if (usesMps(node)) return { [MPS_LABEL]: 'true' };
+  return labelOf(node, MPS_LABEL) === undefined ? {} : { [MPS_LABEL]: undefined };
+}
+
 /**
  * The labels that the node has in the end. If it changes its workload, it must not get them at once.
  * If a node loses its feature labels, it is left unchanged: Node Feature Discovery may be down.
@@ -113,6 +121,7 @@ export function labelsFor(
   return {
     labels: {
       [GPU_PRESENT_LABEL]: 'true',
+      ...mpsLabel(node),
       ...(isSwitchedOff(node)
         ? switchingOffDependants(labels, pods, now)
         : switchingOn(node, spec)),

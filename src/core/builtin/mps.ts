@@ -96,10 +96,3 @@ export function mpsRemovals(stack: BuiltInStack): MpsRemovals {
     whenAllIdle: untoleratedDaemons(stack),
   };
 }
-
-export function mpsEvictions(
-  { now, whenIdle, whenAllIdle }: MpsRemovals,
-  isIdle: (pod: Pod) => boolean,
-): Pod[] {
-  return [...now, ...whenIdle.filter(isIdle), ...(whenAllIdle.every(isIdle) ? whenAllIdle : [])];
-}

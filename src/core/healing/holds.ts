@@ -5,7 +5,8 @@ import { controllerOf, type Node } from '../../base/kubernetes/kubernetes.ts';
 import { isReady } from '../../base/kubernetes/pod-status.ts';
 import { type Facts, listed } from '../../model/facts/facts.ts';
 import { daemonSetOf, hasCurrentTemplate } from '../../model/facts/revisions.ts';
-import { hasDriverFailed, isChangingMig } from '../../model/health/driver-safety.ts';
+import { hasDriverFailed, isChangingMig, isMpsServing } from '../../model/health/driver-safety.ts';
+import { usesMps } from '../../model/nvidia/node.ts';
 import {
   identifyOperand,
   isDeployment,
@@ -33,6 +34,16 @@ type OwnerFacts = Facts<'daemonSets' | 'revisions' | 'pods'>;
 
 const CARRY_JOBS: readonly string[] = ['mps-control-daemon', 'compute-domain-daemon'];
 const WORKING_DRIVER = 'a working driver is never replaced';
+
+/**
+ * Whether the pod must stay while a GPU job runs on its node. A failed driver's modules can still be
+ * in use, and its next pod would unload them. Without a pod of GPU Feature Discovery, the node can
+ * lose the label that keeps its MPS daemon there.
+ */
+export const mayEndJobs = ({ operand, pod, node }: OperandPod): boolean =>
+  operand === 'driver' ||
+  isMpsServing(pod) ||
+  (operand === 'gfd' && node !== undefined && usesMps(node));
 
 export function holdByPolicy(
   subject: OperandPod,

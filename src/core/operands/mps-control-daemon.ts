@@ -1,5 +1,9 @@
+import { MPS_LABEL } from '../../model/api/names.ts';
+import { listed } from '../../model/facts/facts.ts';
+import { labelOf, MPS_CAPABLE_LABEL } from '../../model/nvidia/node.ts';
 import { account, allow, READ } from './blocks/access.ts';
 import { NODE_NAME, PRIVILEGED, runs } from './blocks/container.ts';
+import type { RenderFacts } from './blocks/context.ts';
 import { daemonSet } from './blocks/daemon-set.ts';
 import { migEnv } from './blocks/gpu-access.ts';
 import type { OperandModule } from './blocks/module.ts';
@@ -12,23 +16,41 @@ const PROGRAM = 'mps-control-daemon';
 const NAME = `${PLUGIN}-${PROGRAM}`;
 const CONTAINER = `${PROGRAM}-ctr`;
 
+const isTrue = (key: string): object => ({ key, operator: 'In', values: ['true'] });
+
+/**
+ * The discovered label goes away while feature discovery is down, and Kubernetes would then stop the
+ * daemon under its jobs. So once a node has our copy of the label, that copy selects the node too.
+ */
+function affinityOf({ nodes }: RenderFacts): object | undefined {
+  if (!listed(nodes).some((node) => labelOf(node, MPS_LABEL))) return undefined;
+  const nodeSelectorTerms = [
+    { matchExpressions: [isTrue(MPS_CAPABLE_LABEL)] },
+    { matchExpressions: [{ key: MPS_CAPABLE_LABEL, operator: 'DoesNotExist' }, isTrue(MPS_LABEL)] },
+  ];
+  return {
+    nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } },
+  };
+}
+
 /** Shares GPUs by MPS, on the nodes where the plugin's configuration asks for that. */
 export const mpsControlDaemon: OperandModule = (context) => {
   const { spec, section } = context;
   // The config manager compares this with the command, word for word.
   const config = pluginConfig(spec, section, PROGRAM);
   const common = { ...runs(spec, 'devicePlugin'), securityContext: PRIVILEGED };
+  const affinity = affinityOf(context.facts);
   const [shm, root] = mpsMounts(spec);
   return [
     ...account(context, { name: NAME, inCluster: [allow('nodes', ...READ)] }),
     daemonSet(context, {
       name: NAME,
-      nodeSelector: { 'nvidia.com/mps.capable': 'true' },
+      nodeSelector: affinity ? {} : { [MPS_CAPABLE_LABEL]: 'true' },
       // NVIDIA's operator also uses the plugin's account here, and leaves the daemon's own unused.
       account: PLUGIN,
       scc: 'hostmount-anyuid',
       gpuContainer: CONTAINER,
-      pod: { hostPID: true },
+      pod: { hostPID: true, affinity },
       initContainers: [
         waitForToolkit(spec, RUN_NVIDIA),
         {

@@ -1,4 +1,5 @@
-import type { Field } from '../../base/data/field.ts';
+import { listed } from '../../model/facts/facts.ts';
+import { isCcCapable } from '../../model/nvidia/node.ts';
 import { account, allow } from './blocks/access.ts';
 import {
   argsOf,
@@ -9,6 +10,7 @@ import {
   NODE_NAME,
   PRIVILEGED_SHARING,
 } from './blocks/container.ts';
+import { type Context, isEnabled } from './blocks/context.ts';
 import { daemonSet, PART_OF } from './blocks/daemon-set.ts';
 import type { OperandModule, Optional } from './blocks/module.ts';
 import { idleAfter, statusFile } from './blocks/scripts.ts';
@@ -31,8 +33,14 @@ const sharing = (container: Container, ...mounts: Mount[]): Container => ({
   mounts: [...mounts, ...(container.mounts ?? [])],
 });
 
+/** On a node that is capable of confidential computing, the test waits until the CC manager is ready. */
+const testsCcManager = (context: Context): boolean =>
+  context.spec.get('ccManager.enabled').isOn &&
+  (isEnabled('cc-manager', context) || !listed(context.facts.nodes).some(isCcCapable));
+
 /** Each test passes at once on a node whose workload does not need it. */
-function validations(spec: Field): Optional<Container>[] {
+function validations(context: Context): Optional<Container>[] {
+  const { spec } = context;
   const test = (component: string, env: Env = {}): Container =>
     validation(spec, component, { WITH_WAIT: 'true', NODE_NAME, ...env });
   const envFor = (id: string): Env => ({
@@ -40,7 +48,7 @@ function validations(spec: Field): Optional<Container>[] {
     ...envOf(spec.get(`validator.${id}`)),
   });
   return [
-    spec.get('ccManager.enabled').isOn && sharing(test('cc-manager')),
+    testsCcManager(context) && sharing(test('cc-manager')),
     sharing(test('vfio-pci', envFor('vfioPCI')), hostRoot(spec)),
     sharing(test('vgpu-manager', envFor('vgpuManager')), hostRoot(spec), DRIVER_FILES),
     test('vgpu-devices', envFor('vgpuDevices')),
@@ -56,7 +64,7 @@ export const sandboxValidator: OperandModule = (context) => {
       name: NAME,
       account: NAME,
       selector: { app: NAME, [PART_OF]: 'gpu-operator' },
-      initContainers: validations(spec),
+      initContainers: validations(context),
       containers: [
         {
           ...validatorShell(spec, NAME),

@@ -4,16 +4,18 @@ import { derived, lastResult } from '../../base/data/derived.ts';
 import { groupedBy } from '../../base/data/groups.ts';
 import type { Node } from '../../base/kubernetes/kubernetes.ts';
 import { blockingTaints } from '../../base/kubernetes/taints.ts';
-import { KERNEL_LABEL, OS_LABEL, RHCOS_LABEL } from '../../model/api/names.ts';
+import { KERNEL_LABEL, MPS_LABEL, OS_LABEL, RHCOS_LABEL } from '../../model/api/names.ts';
 import { listed } from '../../model/facts/facts.ts';
 import { GPU_CLUSTER_OPERANDS } from '../../model/nvidia/dra.ts';
 import { driverPoolOf, OWNER_LABEL } from '../../model/nvidia/driver-pool.ts';
 import {
   ALL_OPERANDS_LABEL,
+  CC_CAPABLE_LABEL,
   DEPLOY_LABEL_PREFIX,
   deployLabelOf,
   hasGpu,
   labelOf,
+  MPS_CAPABLE_LABEL,
   OS_ID_LABEL,
   OS_VERSION_LABEL,
 } from '../../model/nvidia/node.ts';
@@ -38,8 +40,9 @@ const COMMON_LABELS = [
 /** The labels that choose an operand's nodes, besides its deploy label. */
 const OWN_LABELS: Partial<Record<OperandName, readonly string[]>> = {
   'mig-manager': ['nvidia.com/mig.capable', 'nvidia.com/vgpu.host-driver-version'],
-  'mps-control-daemon': ['nvidia.com/mps.capable'],
-  'cc-manager': ['nvidia.com/cc.capable'],
+  'mps-control-daemon': [MPS_CAPABLE_LABEL, MPS_LABEL],
+  'cc-manager': [CC_CAPABLE_LABEL],
+  'sandbox-validator': [CC_CAPABLE_LABEL],
   'dra-driver': [
     ...GPU_CLUSTER_OPERANDS.map(({ deployLabel }) => deployLabel),
     `${DEPLOY_LABEL_PREFIX}dra-validator`,

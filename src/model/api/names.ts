@@ -66,6 +66,8 @@ export const OS_LABEL = 'gpugate.dev/os';
 /** On a node, like `OS_LABEL`: the kernel for a precompiled driver, and the RHCOS version. */
 export const KERNEL_LABEL = 'gpugate.dev/kernel';
 export const RHCOS_LABEL = 'gpugate.dev/rhcos';
+/** On a node: GPU Feature Discovery last reported that the node uses MPS. */
+export const MPS_LABEL = 'gpugate.dev/mps';
 /**
  * On a node that waits for the driver of another DaemonSet: the only driver DaemonSet that may
  * select the node. If the value is empty, none may.

@@ -29,6 +29,7 @@ export const RULE_IDS: readonly string[] = [
   'gds-needs-open-modules',
   'sandbox-workload-unserved',
   'sandbox-operand-ignored',
+  'cc-manager-never-starts',
   'driver-selectors-overlap',
   'driver-default-conflict',
   'driver-resource-unused',

@@ -1,6 +1,7 @@
 import type { Field } from '../../base/data/field.ts';
 import type { Node, Pod, StatusCondition, Taint } from '../../base/kubernetes/kubernetes.ts';
 import { type OperandName, rowOf } from './operand-table.ts';
+import { MPS_LABEL } from '../api/names.ts';
 
 export const FEATURE_LABEL_PREFIX = 'feature.node.kubernetes.io/';
 export const DEPLOY_LABEL_PREFIX = 'nvidia.com/gpu.deploy.';
@@ -110,4 +111,13 @@ export const hasFeatureLabels = ({ metadata }: Node): boolean =>
   Object.keys(metadata.labels ?? {}).some((key) => key.startsWith(FEATURE_LABEL_PREFIX));
 
 /** GPU Feature Discovery sets this label, and the MPS daemon's DaemonSet selects it. */
-export const usesMps = (node: Node): boolean => labelOf(node, 'nvidia.com/mps.capable') === 'true';
+export const MPS_CAPABLE_LABEL = 'nvidia.com/mps.capable';
+
+/** While GPU Feature Discovery or Node Feature Discovery is down, our copy of the label decides. */
+export const usesMps = (node: Node): boolean =>
+  (labelOf(node, MPS_CAPABLE_LABEL) ?? labelOf(node, MPS_LABEL)) === 'true';
+
+export const CC_CAPABLE_LABEL = 'nvidia.com/cc.capable';
+
+/** Whether the node can do confidential computing. */
+export const isCcCapable = (node: Node): boolean => labelOf(node, CC_CAPABLE_LABEL) === 'true';

@@ -37,8 +37,22 @@ export class IdleNodes {
       .filter((name) => Date.now() - checkedAt(name) >= this.#recheckMs)
       .sort((a, b) => checkedAt(a) - checkedAt(b))
       .filter((name, index) => index < (this.#checks.has(name) ? NODES_AT_A_TIME : newAtATime));
+    return this.#check(due);
+  }
+
+  /**
+   * Whether all these nodes are idle now. They are checked together only after `among` has found
+   * each of them idle, because `among` spreads its checks over time.
+   */
+  async areAll(names: readonly string[]): Promise<boolean> {
+    if (!names.every((name) => this.jobsOn(name) === '')) return false;
+    const idle = await this.#check(names);
+    return names.every((name) => idle.has(name));
+  }
+
+  async #check(names: readonly string[]): Promise<Set<string>> {
     const idle = new Set<string>();
-    await inParallel(due, async (name) => {
+    await inParallel(names, async (name) => {
       const jobs = await this.#findJobs(this.#client, name);
       if (jobs.length === 0) idle.add(name);
       this.#checks.set(name, { at: Date.now(), jobs: podNames(jobs) });

@@ -2,7 +2,7 @@ import type { Field } from '../../../base/data/field.ts';
 import type { Pod } from '../../../base/kubernetes/kubernetes.ts';
 import type { NodeEdit } from '../../../base/kubernetes/node-edit.ts';
 import { ACTIVE_POLICY_KINDS, activePolicyOf } from '../../../core/builtin/active-policy.ts';
-import { mpsEvictions, mpsRemovals } from '../../../core/builtin/mps.ts';
+import { type MpsRemovals, mpsRemovals } from '../../../core/builtin/mps.ts';
 import { type NodeState, nodeStatesOf } from '../../../core/builtin/node-state.ts';
 import {
   nodesAwaitingIdle,
@@ -95,17 +95,25 @@ export class Rollout implements Reconciler<Kind> {
     ];
     for (const step of plan.steps) events.push(...(await this.#try(step)));
     events.push(...(await this.#evict(plan.evictions)));
-    const isIdle = (pod: Pod): boolean => idleNodes.has(nodeOf(pod));
-    events.push(...(await this.#evict(mpsEvictions(mps, isIdle))));
-    events.push(
-      ...mpsWaiting
-        .filter((pod) => !isIdle(pod))
-        .slice(0, MOST_REPORTED)
-        .map(mpsKeptEvent),
-    );
+    events.push(...(await this.#removeMps(mps, idleNodes)));
     const isBusy = plan.isBusy || mps.now.length + mpsWaiting.length > 0;
     return { events, againMs: isBusy ? intervalMs : undefined };
   };
+
+  async #removeMps(
+    { now, whenIdle, whenAllIdle }: MpsRemovals,
+    idleNodes: ReadonlySet<string>,
+  ): Promise<EventSpec[]> {
+    const refusals = await this.#evict([
+      ...now,
+      ...whenIdle.filter((pod) => idleNodes.has(nodeOf(pod))),
+      ...((await this.#idleNodes.areAll(whenAllIdle.map(nodeOf))) ? whenAllIdle : []),
+    ]);
+    const inUse = [...whenIdle, ...whenAllIdle].filter((pod) =>
+      this.#idleNodes.jobsOn(nodeOf(pod)),
+    );
+    return [...refusals, ...inUse.slice(0, MOST_REPORTED).map(mpsKeptEvent)];
+  }
 
   /**
    * An API error blocks only this node. Examples are a selector that the API server cannot parse,

@@ -1,4 +1,6 @@
+import { isCcCapable } from '../../../model/nvidia/node.ts';
 import { OPT_IN_SANDBOX_OPERANDS } from '../../../model/nvidia/support-matrix.ts';
+import { nameNodes, nodesRunning } from '../nodes.ts';
 import type { Rule } from '../rule.ts';
 
 const WORKLOAD_OPERANDS = {
@@ -52,6 +54,27 @@ export const sandboxRules: Rule[] = [
             message: `${id} is enabled, but is not deployed while sandboxWorkloads is off.`,
           };
       }
+    },
+  },
+  {
+    id: 'cc-manager-never-starts',
+    severity: 'warn',
+    reason:
+      'The operator deploys the CC manager only with sandboxWorkloads.mode kata. But on a node with the label nvidia.com/cc.capable=true, the sandbox validator waits for it whenever ccManager is enabled.',
+    fix: 'Set ccManager.enabled to false.',
+    only: 'ClusterPolicy',
+    operators: '>=26.3',
+    nvidiaOnly: true,
+    needs: ['nodes'],
+    *check(subject) {
+      const at = subject.spec.get('ccManager.enabled');
+      if (!at.isOn || subject.deployed('ccManager')) return;
+      const waiting = nodesRunning(subject, 'sandbox-validator').filter(isCcCapable);
+      if (waiting.length > 0)
+        yield {
+          at,
+          message: `The sandbox validator on ${nameNodes(waiting)} waits for a CC manager that never starts, so virtual machines get no GPU there.`,
+        };
     },
   },
 ];
