@@ -228,6 +228,13 @@ export const POD_SIGNATURES = {
     fix: 'Wait. To watch the pod: kubectl -n {namespace} get pod {name} --watch',
     variants: [
       {
+        condition: "For the operator's pod",
+        when: ({ operand }) => operand === 'operator',
+        cause: 'Nothing has failed so far. The operator normally starts within a minute or two.',
+        fix: 'Wait. To watch the pod: kubectl -n {namespace} get pod {name} --watch',
+        example: { operand: 'operator' },
+      },
+      {
         ...WITH_HOST_DRIVER,
         cause: 'Nothing has failed so far. The operands normally start within a few minutes.',
         fix: 'Wait. To watch the pod: kubectl -n {namespace} get pod {name} --watch',
