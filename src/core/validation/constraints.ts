@@ -16,6 +16,7 @@ const IMAGE_FIELDS = ['repository', 'image', 'version'];
 const DRIVER_SECTIONS = ['driver', 'gds', 'gdrcopy'];
 const GPU_CLUSTER_SECTIONS = Object.keys(propertiesOf(GPU_CLUSTER_SPEC));
 const POLICY_SECTIONS = Object.keys(propertiesOf(POLICY_SPEC));
+const UNKNOWN_IMAGE = 'nvcr.io/nvidia/unknown:unknown';
 const INIT_CONTAINER = 'operator.initContainer';
 
 type ImageSection = Omit<Component, 'id'> & { id: string };
@@ -42,7 +43,7 @@ function resolvedImage(component: ImageSection, subject: Subject): Record<string
     return {};
   const fallback = subject.defaultImage(component);
   const image = parseImage(
-    source.kind === 'named' ? source.reference : (fallback ?? 'nvcr.io/nvidia/unknown:unknown'),
+    source.kind === 'named' ? source.reference : (fallback ?? UNKNOWN_IMAGE),
   );
   if ('problem' in image) return {};
   const slash = image.name.lastIndexOf('/');
@@ -134,6 +135,12 @@ function hasConditionOnPolicy(schema: object): boolean {
   );
 }
 
+/** @param section with its resolved image */
+const originOf = (section: unknown, { manager }: Subject): string =>
+  valueAt(section, ['image']) === 'unknown'
+    ? `, because gpu-gate does not know the default image here, and counts it as ${UNKNOWN_IMAGE}`
+    : `, in the image name that ${manager} would use`;
+
 export function constraintViolations(
   { message, schema }: Constraint,
   subject: Subject,
@@ -158,7 +165,7 @@ export function constraintViolations(
       valueAt(policy, path) ?? null,
     ];
     const isResolved = at.value !== value && IMAGE_FIELDS.includes(String(path.at(-1)));
-    const origin = isResolved ? `, in the image name that ${subject.manager} would use` : '';
+    const origin = isResolved ? originOf(valueAt(policy, path.slice(0, -1)), subject) : '';
     const detail =
       typeof value === 'object'
         ? `The value ${error.message ?? 'does not match the schema'}.`
