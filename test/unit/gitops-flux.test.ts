@@ -208,6 +208,28 @@ describe('variables', () => {
     ]);
   });
 
+  test('reach a base through its overlay, unless the overlays disagree', async () => {
+    const overlay = (name, VERSION) => ({
+      [`apps/${name}/kustomization.yaml`]: { resources: ['../base'] },
+      [`clusters/${name}.yaml`]: {
+        ...kustomization({}),
+        spec: { path: `./apps/${name}`, postBuild: { substitute: { VERSION, REGISTRY: 'a' } } },
+      },
+    });
+    const releasesWith = (overlays) =>
+      repository({
+        'apps/base/a.yaml': release,
+        'apps/base/kustomization.yaml': { resources: ['a.yaml'] },
+        ...overlays,
+      }).releases();
+    const values = { driver: { repository: 'a/nvidia' } };
+    const dev = overlay('dev', 'v25.3.4');
+    expect(await releasesWith(dev)).toMatchObject([{ version: 'v25.3.4', values }]);
+    const [both] = await releasesWith({ ...dev, ...overlay('prod', 'v26.3.0') });
+    expect(both.values).toMatchObject(values);
+    expect(['v25.3.4', 'v26.3.0']).not.toContain(both.version);
+  });
+
   test('are not checked if a Secret may replace them', async () => {
     const substituteFrom = [from('settings'), { kind: 'Secret', name: 'a' }];
     const { found, unchecked } = await repository({

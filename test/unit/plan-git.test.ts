@@ -91,6 +91,18 @@ describe('--before git:REF', () => {
     expect((await planned(['.'])).unknowns).toEqual([expect.stringContaining(join(root, 'gpu'))]);
   });
 
+  test("an overlay's base is read on both sides, also if the command names it too", async () => {
+    const { write, planned } = committed({
+      'base/kustomization.yaml': { resources: ['drivers.yaml'] },
+      'base/drivers.yaml': pool('a', '580.1.1'),
+      'prod/kustomization.yaml': { resources: ['../base', 'policy.yaml'] },
+      'prod/policy.yaml': POOLS_POLICY,
+    });
+    write('base/drivers.yaml', pool('a', '580.2.2'));
+    for (const names of [['prod'], ['prod', 'base']])
+      expect(actionsIn(await planned(names))).toEqual(['reinstall driver 1']);
+  });
+
   test('a path can be new or deleted', async () => {
     const { root, write, planned } = committed({
       'policy.yaml': POOLS_POLICY,

@@ -11,6 +11,7 @@ import {
   describePosition,
   type Input,
   isFromCluster,
+  joinedInputs,
   type Manifest,
 } from '../../core/sources/manifest.ts';
 import { completeNamespaces, findNamespaces } from '../../core/sources/namespaces.ts';
@@ -19,7 +20,8 @@ import { secretsMadeBy } from '../../core/sources/secret-makers.ts';
 import { unparsedIn } from '../../core/sources/unparsed.ts';
 import { VALIDATION_KINDS } from '../../core/validation/subject.ts';
 import { CHART_FAILS } from '../../core/validation/values-rules.ts';
-import { openFiles } from '../../io/files/files.ts';
+import { opened, openFiles } from '../../io/files/files.ts';
+import { listedFiles } from '../../io/files/listed-files.ts';
 import { repositoryFiles } from '../../io/files/repository-files.ts';
 import { isNvidiaResource } from '../../model/api/nvidia.ts';
 import type { FactKind } from '../../model/facts/facts.ts';
@@ -80,23 +82,31 @@ export async function readValues(file: string): Promise<ChartValues> {
   }
 }
 
-/** The objects that a command needs, and the documents that can describe a release. */
-export const readObjects = (
-  paths: readonly string[],
-  { keepsWhole, trimPod, watch }: Needs = {},
-): Promise<Input> =>
-  readFiles(paths, {
-    watch,
-    keepsUnparsed: true,
-    keep(manifest) {
-      const { object } = manifest;
-      if (isFact(object) && isStray(manifest)) return undefined;
-      refuseJoined(manifest);
-      return concernsRelease(object) || keepsWhole?.(object)
-        ? manifest
-        : keepFacts(manifest, trimPod);
-    },
-  });
+/** Keeps the objects that a command needs, and the documents that can describe a release. */
+export const optionsFor = ({ keepsWhole, trimPod, watch }: Needs): ReadOptions => ({
+  watch,
+  keepsUnparsed: true,
+  keep(manifest) {
+    const { object } = manifest;
+    if (isFact(object) && isStray(manifest)) return undefined;
+    refuseJoined(manifest);
+    return concernsRelease(object) || keepsWhole?.(object)
+      ? manifest
+      : keepFacts(manifest, trimPod);
+  },
+});
+
+/** Adds the files that the input's kustomizations build, such as the base of an overlay. */
+export async function withListedFiles(input: Input, options: ReadOptions): Promise<Input> {
+  const files = (await listedFiles(input)).map((file) => opened(file, () => process.stdin));
+  if (files.length === 0) return input;
+  return withListedFiles(joinedInputs([input, await readManifests(files, options)]), options);
+}
+
+export async function readObjects(paths: readonly string[], needs: Needs = {}): Promise<Input> {
+  const options = optionsFor(needs);
+  return withListedFiles(await readFiles(paths, options), options);
+}
 
 /** @param release one that the input describes. The operator runs in its namespace. */
 export async function readSurroundings(

@@ -69,6 +69,14 @@ export interface Input {
   logs: string[];
 }
 
+export const joinedInputs = (parts: readonly Input[]): Input => ({
+  files: parts.flatMap((each) => each.files),
+  manifests: parts.flatMap((each) => each.manifests),
+  others: parts.flatMap((each) => each.others),
+  templates: parts.flatMap((each) => each.templates),
+  logs: parts.flatMap((each) => each.logs),
+});
+
 export const fileOf = ({ locate }: Located): string => locate([]).file;
 
 export const describePosition = ({ file, line }: Position): string => `${file}:${line}`;

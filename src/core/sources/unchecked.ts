@@ -37,7 +37,8 @@ interface Context {
   files: readonly string[];
 }
 
-export const BUILD_OVERLAY = 'Build it first: kustomize build OVERLAY | gpu-gate check -';
+export const BUILD_OVERLAY =
+  'Build it first, and pass the result, as in: kustomize build OVERLAY | gpu-gate check -';
 
 // Each is the rest of a sentence that starts with the name of a document.
 const INSTALLS_CHART = `installs NVIDIA's chart in a way that gpu-gate cannot read. Save its values in a file of their own, and check that file.`;

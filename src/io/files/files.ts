@@ -52,7 +52,7 @@ export async function filesUnder(
   return found;
 }
 
-async function filesIn(path: string): Promise<InputFile[]> {
+export async function filesIn(path: string): Promise<InputFile[]> {
   try {
     const isDirectory = path !== STANDARD_INPUT && (await stat(path)).isDirectory();
     if (!isDirectory) return [{ name: path, wasFound: false }];
@@ -83,12 +83,16 @@ async function* textOf(name: string, standardInput: () => Readable): AsyncGenera
   }
 }
 
+export const opened = (file: InputFile, standardInput: () => Readable): OpenFile => ({
+  ...file,
+  text: { [Symbol.asyncIterator]: () => textOf(file.name, standardInput) },
+});
+
 /** @param paths files, directories, and `-` for standard input */
 export async function* openFiles(
   paths: readonly string[],
   standardInput: () => Readable,
 ): AsyncGenerator<OpenFile> {
   for (const path of new Set(paths))
-    for (const file of await filesIn(path))
-      yield { ...file, text: { [Symbol.asyncIterator]: () => textOf(file.name, standardInput) } };
+    for (const file of await filesIn(path)) yield opened(file, standardInput);
 }

@@ -25,7 +25,14 @@ function remembered<T>(compute: (key: string) => T): (key: string) => T {
   };
 }
 
-export function repositoryFiles(): Files {
+export interface RepositoryFiles extends Files {
+  /** The root of the file's git repository, if it is in one. */
+  rootOf: (file: string) => string | undefined;
+  /** Whether the file exists, and `from` may name it. */
+  isReadable: (file: string, from: string) => boolean;
+}
+
+export function repositoryFiles(): RepositoryFiles {
   /** The folder and those above it, up to the root of its git repository. */
   const foldersFrom: (folder: string) => string[] = remembered((folder) => {
     const parent = dirname(folder);
@@ -43,13 +50,19 @@ export function repositoryFiles(): Files {
       .map((name) => join(folder, name))
       .filter((file) => orAbsent(() => statSync(file).size <= MAX_SIBLING_BYTES)),
   );
-  function isInRepository(file: string, from: string): boolean {
-    const root = foldersAbove(from).at(-1) ?? '';
-    return (
-      !existsSync(join(root, '.git')) || realpathSync(file).startsWith(realpathSync(root) + sep)
-    );
+  function rootOf(file: string): string | undefined {
+    const top = foldersAbove(file).at(-1) ?? '';
+    if (!existsSync(join(top, '.git'))) return undefined;
+    return isAbsolute(file) ? top : relative('.', top) || '.';
+  }
+  function isReadable(file: string, from: string): boolean {
+    if (!isFile(file)) return false;
+    const root = rootOf(from);
+    return root === undefined || realpathSync(file).startsWith(realpathSync(root) + sep);
   }
   return {
+    rootOf,
+    isReadable,
     beside: (from, path) => join(dirname(from), path),
     above(from, path) {
       const file = foldersAbove(from)
@@ -58,8 +71,7 @@ export function repositoryFiles(): Files {
       return file === undefined || isAbsolute(from) ? file : relative('.', file);
     },
     siblingsOf: (file) => (file === STANDARD_INPUT ? [] : yamlFilesIn(dirname(file))),
-    textOf: (file, from) =>
-      orAbsent(() => (isFile(file) && isInRepository(file, from) ? readText(file) : undefined)),
+    textOf: (file, from) => orAbsent(() => (isReadable(file, from) ? readText(file) : undefined)),
     absolute: remembered((file) => resolve(file).replaceAll(sep, '/')),
   };
 }

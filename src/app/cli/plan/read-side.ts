@@ -5,8 +5,13 @@ import type { KubeObject } from '../../../base/kubernetes/kubernetes.ts';
 import { trimWorkload } from '../../../core/plan/cost/workloads.ts';
 import { mattersToCheck } from '../../../core/reports/check.ts';
 import type { ChartValues } from '../../../core/sources/chart-values.ts';
-import { fileOf, type Input, type OtherDocument } from '../../../core/sources/manifest.ts';
-import { readObjects, readValues } from '../input.ts';
+import {
+  fileOf,
+  type Input,
+  joinedInputs,
+  type OtherDocument,
+} from '../../../core/sources/manifest.ts';
+import { optionsFor, readFiles, readValues, withListedFiles } from '../input.ts';
 import type { SidePaths } from './paths.ts';
 
 export interface ReadSide {
@@ -17,11 +22,10 @@ export interface ReadSide {
 const decidesEviction = ({ kind }: KubeObject): boolean =>
   kind === 'PodDisruptionBudget' || kind === 'ResourceClaim';
 
-const readPath = (path: string): Promise<Input> =>
-  readObjects([path], {
-    keepsWhole: (object) => decidesEviction(object) || mattersToCheck(object),
-    trimPod: trimWorkload,
-  });
+const READ_OPTIONS = optionsFor({
+  keepsWhole: (object) => decidesEviction(object) || mattersToCheck(object),
+  trimPod: trimWorkload,
+});
 
 const isOwnValues = ({ value, wasFound }: OtherDocument): boolean =>
   !wasFound && [['settings'], ['gpu-gate', 'settings']].some((at) => isRecord(valueAt(value, at)));
@@ -32,17 +36,11 @@ export function sideReader(): (paths: SidePaths) => Promise<ReadSide> {
   return async ({ files, values }) => {
     const parts: Input[] = [];
     for (const path of new Set(files)) {
-      const part = inputs.get(path) ?? (await readPath(path));
+      const part = inputs.get(path) ?? (await readFiles([path], READ_OPTIONS));
       inputs.set(path, part);
       parts.push(part);
     }
-    const input: Input = {
-      files: parts.flatMap((each) => each.files),
-      manifests: parts.flatMap((each) => each.manifests),
-      others: parts.flatMap((each) => each.others),
-      templates: parts.flatMap((each) => each.templates),
-      logs: [],
-    };
+    const input = await withListedFiles(joinedInputs(parts), READ_OPTIONS);
     const own = input.others.find(isOwnValues);
     if (own)
       throw new InputError(

@@ -45,10 +45,13 @@ function policyNotes({ before, after }: Sides): Note[] {
 }
 
 export function notesOn(sides: Sides, input: PlanInput): string[] {
+  const onlyBefore = input.before.notChecked.filter(
+    ({ message }) => !input.after.notChecked.some((each) => each.message === message),
+  );
   return [
     ...policyNotes(sides),
     ...versionNotes(sides, input),
-    ...[...input.before.notChecked, ...input.after.notChecked].map(
+    ...[...onlyBefore, ...input.after.notChecked].map(
       (each) => `This plan may be incomplete. ${describePosition(each)}: ${each.message}`,
     ),
   ].filter((note) => typeof note === 'string');

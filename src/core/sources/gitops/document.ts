@@ -40,6 +40,9 @@ export const baseNameOf = (file: string): string => file.replace(/^.*[\\/]/, '')
 export const isKustomization = ({ file }: Document): boolean =>
   /^kustomization\.ya?ml$/.test(baseNameOf(file));
 
+export const isFluxKustomization = (document: Document): boolean =>
+  typeOf(document) === 'kustomize.toolkit.fluxcd.io/Kustomization';
+
 function replacedIn(value: unknown, replace: (text: string) => unknown): unknown {
   if (typeof value === 'string') return replace(value);
   if (Array.isArray(value)) return value.map((item) => replacedIn(item, replace));

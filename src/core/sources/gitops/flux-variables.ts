@@ -3,6 +3,7 @@
 import { entryOf } from '../../../base/data/json.ts';
 import { parseYaml } from '../../../base/data/yaml.ts';
 import { type Document, documentOf, withStringsReplaced } from './document.ts';
+import { kustomizationsOver } from './kustomizations.ts';
 import type { Repository } from './repository.ts';
 
 type Variables = Readonly<Record<string, string>>;
@@ -26,7 +27,7 @@ function variablesOf(repository: Repository, kustomization: Document): Variables
 }
 
 /** Those whose path leads nearest to the file. Several clusters can apply the same folder. */
-function kustomizationsOf(repository: Repository, { file }: Document): Document[] {
+function nearestTo(repository: Repository, file: string): Document[] {
   const folderOf = ({ root }: Document): string =>
     `/${root.get('spec.path').text.replace(/^\.?\/|\/$/g, '')}/`;
   const folder = repository.folderOf(file);
@@ -34,6 +35,12 @@ function kustomizationsOf(repository: Repository, { file }: Document): Document[
   const longest = Math.max(...applying.map((each) => folderOf(each).length));
   return applying.filter((each) => folderOf(each).length === longest);
 }
+
+/** A release in a base gets the variables of each overlay that builds it. */
+const kustomizationsOf = (repository: Repository, document: Document): Document[] => {
+  const overlays = kustomizationsOver(repository, document.file);
+  return [...new Set([document, ...overlays].flatMap(({ file }) => nearestTo(repository, file)))];
+};
 
 /** Flux writes the object as YAML without needless quotes first, so `"${ON}"` can become true. */
 function asScalar(text: string): unknown {

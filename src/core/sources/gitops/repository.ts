@@ -5,6 +5,7 @@ import { parseYaml, type YamlDocument } from '../../../base/data/yaml.ts';
 import {
   type Document,
   documentOf,
+  isFluxKustomization,
   isKustomization,
   mayShareNamespace,
   nameOf,
@@ -48,9 +49,7 @@ export class Repository {
   constructor(documents: readonly Document[], inputFiles: readonly string[], files: Files) {
     this.files = files;
     this.documents = documents;
-    this.fluxKustomizations = documents.filter(
-      (each) => typeOf(each) === 'kustomize.toolkit.fluxcd.io/Kustomization',
-    );
+    this.fluxKustomizations = documents.filter(isFluxKustomization);
     this.#byFile = new Map(groupedBy(documents, ({ file }) => files.absolute(file)));
     this.#byName = groupedBy(documents, (each) => keyOf(typeOf(each), nameOf(each)));
     this.#inputFiles = new Map(inputFiles.map((file) => [files.absolute(file), file]));
