@@ -88,7 +88,11 @@ describe('--before git:REF', () => {
     expect([actionsIn(report), report.unknowns]).toEqual([REINSTALL, []]);
 
     git('submodule', 'deinit', '--force', 'gpu');
-    expect((await planned(['.'])).unknowns).toEqual([expect.stringContaining(join(root, 'gpu'))]);
+    write('kustomization.yaml', { resources: ['pool.yaml', 'gpu/policy.yaml'] });
+    for (const names of [['.'], ['kustomization.yaml']])
+      expect((await planned(names)).unknowns).toContainEqual(
+        expect.stringContaining(join(root, 'gpu')),
+      );
   });
 
   test("an overlay's base is read on both sides, also if the command names it too", async () => {

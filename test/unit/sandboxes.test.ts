@@ -53,6 +53,9 @@ test.each([
     const [validator] = daemonSets(operand('sandbox-validator', spec, [node]));
     const names = validator.spec.template.spec.initContainers.map(({ name }) => name);
     expect(names.includes('cc-manager-validation')).toBe(waits);
+    // The template stays the same when that node has gone.
+    const [later] = daemonSets(operand('sandbox-validator', spec, [NOBLE, validator]));
+    expect(later.spec.template).toEqual(validator.spec.template);
   },
 );
 

@@ -27,6 +27,7 @@ import { isNvidiaResource } from '../../model/api/nvidia.ts';
 import type { FactKind } from '../../model/facts/facts.ts';
 import type { InputFlags } from './flags.ts';
 import { applyOneRelease, describeProblem, releasesIn, tooManyReleases } from './releases.ts';
+import { unappliedPatches } from './unapplied-patches.ts';
 
 /** Pods and Events are many on a large cluster, and no decision of admission rests on them. */
 const DECISION_KINDS = [
@@ -171,7 +172,9 @@ export async function readInput(
     warnings: [
       ...unparsed,
       ...(tooMany ? [`${tooMany} For now, no release is used.`] : []),
-      ...[...applied.findings, ...applied.notChecked].map(describeProblem),
+      ...[...applied.findings, ...applied.notChecked, ...unappliedPatches(input)].map(
+        describeProblem,
+      ),
     ],
   };
 }

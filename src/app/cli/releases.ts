@@ -74,7 +74,7 @@ export const describeProblem = ({ file = '', line = 1, message }: Finding | Unch
 /** @returns what is wrong, if the input has several releases */
 export function tooManyReleases([release, other]: readonly HelmRelease[]): string | undefined {
   if (!release || !other) return undefined;
-  return `A cluster can have only one release of NVIDIA's chart, but the input has one at ${describePosition(release.locate([]))} and another at ${describePosition(other.locate([]))}. Name the files of one release.`;
+  return `A cluster can have only one release of NVIDIA's chart, but the input has one at ${describePosition(release.locate([]))} and another at ${describePosition(other.locate([]))}. Name the files of one release, or pass what "kustomize build" prints.`;
 }
 
 /** For a command that describes one cluster. Its output can show any of the values. */

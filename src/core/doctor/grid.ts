@@ -1,5 +1,6 @@
 import { groupedBy } from '../../base/data/groups.ts';
 import type { Node, Workload } from '../../base/kubernetes/kubernetes.ts';
+import { placesOn } from '../../base/kubernetes/selector.ts';
 import { DEPENDENCY_ORDER } from '../../model/health/chain.ts';
 import { type GpuStack, nameOf } from '../../model/health/gpu-stack.ts';
 import type { State, Symptom } from '../../model/health/symptom.ts';
@@ -48,6 +49,7 @@ function isSwitchedOff({ spec }: Workload, node: Node | undefined): boolean {
   );
   return (
     unmet.length > 0 &&
+    placesOn(spec.template.spec, { ...labels, ...Object.fromEntries(unmet) }) &&
     unmet.every(
       ([key]) => key.startsWith(DEPLOY_LABEL_PREFIX) && (isOff(key) || isOff(ALL_OPERANDS_LABEL)),
     )

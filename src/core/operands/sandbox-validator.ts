@@ -1,4 +1,5 @@
-import { listed } from '../../model/facts/facts.ts';
+import type { Field } from '../../base/data/field.ts';
+import { findDaemonSet, listed } from '../../model/facts/facts.ts';
 import { isCcCapable } from '../../model/nvidia/node.ts';
 import { account, allow } from './blocks/access.ts';
 import {
@@ -25,6 +26,7 @@ import {
 } from './blocks/volumes.ts';
 
 const NAME = 'nvidia-sandbox-validator';
+const WITHOUT_CC_TEST = 'gpugate.dev/without-cc-validation';
 const DRIVER_FILES = mirror(hostPath('driver-install-path', DEFAULT_DRIVER_ROOT), FROM_HOST);
 
 const sharing = (container: Container, ...mounts: Mount[]): Container => ({
@@ -33,14 +35,19 @@ const sharing = (container: Container, ...mounts: Mount[]): Container => ({
   mounts: [...mounts, ...(container.mounts ?? [])],
 });
 
-/** On a node that is capable of confidential computing, the test waits until the CC manager is ready. */
-const testsCcManager = (context: Context): boolean =>
-  context.spec.get('ccManager.enabled').isOn &&
-  (isEnabled('cc-manager', context) || !listed(context.facts.nodes).some(isCcCapable));
+/**
+ * On a node that is capable of confidential computing, the test of the CC manager waits until that
+ * manager is ready. The DaemonSet remembers the answer, so such nodes can come and go without a restart.
+ */
+function wouldWaitForever(context: Context): boolean {
+  const { spec, facts } = context;
+  if (!spec.get('ccManager.enabled').isOn || isEnabled('cc-manager', context)) return false;
+  const annotations = findDaemonSet(facts, NAME)?.metadata.annotations;
+  return annotations?.[WITHOUT_CC_TEST] !== undefined || listed(facts.nodes).some(isCcCapable);
+}
 
 /** Each test passes at once on a node whose workload does not need it. */
-function validations(context: Context): Optional<Container>[] {
-  const { spec } = context;
+function validations(spec: Field, skipsCcTest: boolean): Optional<Container>[] {
   const test = (component: string, env: Env = {}): Container =>
     validation(spec, component, { WITH_WAIT: 'true', NODE_NAME, ...env });
   const envFor = (id: string): Env => ({
@@ -48,7 +55,7 @@ function validations(context: Context): Optional<Container>[] {
     ...envOf(spec.get(`validator.${id}`)),
   });
   return [
-    testsCcManager(context) && sharing(test('cc-manager')),
+    spec.get('ccManager.enabled').isOn && !skipsCcTest && sharing(test('cc-manager')),
     sharing(test('vfio-pci', envFor('vfioPCI')), hostRoot(spec)),
     sharing(test('vgpu-manager', envFor('vgpuManager')), hostRoot(spec), DRIVER_FILES),
     test('vgpu-devices', envFor('vgpuDevices')),
@@ -58,21 +65,27 @@ function validations(context: Context): Optional<Container>[] {
 /** Tests each node for virtual machines. The other operands there wait for its status files. */
 export const sandboxValidator: OperandModule = (context) => {
   const { spec, section } = context;
+  const skipsCcTest = wouldWaitForever(context);
+  const own = { annotations: skipsCcTest ? { [WITHOUT_CC_TEST]: 'true' } : undefined };
   return [
     ...account(context, { name: NAME, inCluster: [allow('nodes', 'get')], scc: [] }),
-    daemonSet(context, {
-      name: NAME,
-      account: NAME,
-      selector: { app: NAME, [PART_OF]: 'gpu-operator' },
-      initContainers: validations(context),
-      containers: [
-        {
-          ...validatorShell(spec, NAME),
-          args: argsOf(section) ?? [idleAfter("echo 'All validations have passed.'")],
-          env: envOf(section),
-          lifecycle: { preStop: exec('sh', '-c', `rm -f ${statusFile('*')}`) },
-        },
-      ],
-    }),
+    daemonSet(
+      context,
+      {
+        name: NAME,
+        account: NAME,
+        selector: { app: NAME, [PART_OF]: 'gpu-operator' },
+        initContainers: validations(spec, skipsCcTest),
+        containers: [
+          {
+            ...validatorShell(spec, NAME),
+            args: argsOf(section) ?? [idleAfter("echo 'All validations have passed.'")],
+            env: envOf(section),
+            lifecycle: { preStop: exec('sh', '-c', `rm -f ${statusFile('*')}`) },
+          },
+        ],
+      },
+      own,
+    ),
   ];
 };

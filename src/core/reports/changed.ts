@@ -1,4 +1,5 @@
 // Limits the result of `check` to what a commit can have caused.
+import { Field } from '../../base/data/field.ts';
 import { valueAt } from '../../base/data/json.ts';
 import { isNvidiaResource } from '../../model/api/nvidia.ts';
 import { isOverride } from '../../model/api/override.ts';
@@ -7,6 +8,23 @@ import { fileOf, type Manifest } from '../sources/manifest.ts';
 import type { CheckResult } from './check.ts';
 
 type FileTest = (file: string) => boolean;
+
+/** The files that use a Flux variable, such as `${VERSION}`, that a changed file defines. */
+function usersOfChangedVariables(manifests: readonly Manifest[], isChanged: FileTest): Set<string> {
+  const defined = manifests
+    .filter((each) => isChanged(fileOf(each)))
+    .flatMap(({ object }) =>
+      ['spec.postBuild.substitute', 'data'].flatMap((at) => new Field(object).get(at).entries),
+    )
+    .map(([name]) => name);
+  const usesOne = ({ object }: Manifest): boolean =>
+    [...JSON.stringify(object).matchAll(/\$\{(\w+)/g)].some(([, name = '']) =>
+      defined.includes(name),
+    );
+  return new Set(
+    manifests.filter((each) => each.object.kind === 'HelmRelease' && usesOne(each)).map(fileOf),
+  );
+}
 
 /**
  * The changed files, and all files of each release that has a changed file. A mistake in a ConfigMap
@@ -29,10 +47,13 @@ export function affectedFiles(
         (isNvidiaResource(object) || isOverride(object)) && namesChanged(valueAt(object, ['spec'])),
     )
     .map(fileOf);
+  const withVariables = usersOfChangedVariables(manifests, isChanged);
   const ofReleases = releases.flatMap(({ release }) => {
     const files = [release, ...release.layers].map(fileOf);
     const values = release.layers.map((layer) => layer.values);
-    return files.some(isChanged) || namesChanged(values) ? files : [];
+    return files.some((file) => isChanged(file) || withVariables.has(file)) || namesChanged(values)
+      ? files
+      : [];
   });
   const affected = new Set([...ofPolicies, ...ofReleases]);
   return (file) => affected.has(file) || isChanged(file);

@@ -13,7 +13,7 @@ import { secretHider } from '../sources/helm/secret-values.ts';
 import { isFact } from '../sources/keep.ts';
 import { checkShape, fileOf, type Input, type Manifest } from '../sources/manifest.ts';
 import {
-  BUILD_OVERLAY,
+  asUnappliedPatch,
   standsForPolicy,
   type Unchecked,
   uncheckedIn,
@@ -113,10 +113,7 @@ export function checkInput(
     ...releases.flatMap((each) => each.notChecked),
     ...unparsed,
     ...uncheckedIn(input, rest),
-    ...patches.filter(isSubject).map(({ locate }) => ({
-      ...locate([]),
-      message: `this file is a Kustomize patch. ${BUILD_OVERLAY}`,
-    })),
+    ...patches.filter(isSubject).map(asUnappliedPatch),
   ];
   if (subjects.length + releases.length + notChecked.length === 0 && !input.mayBeEmpty)
     refuseOwnValues(rest.others);

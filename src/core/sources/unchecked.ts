@@ -16,7 +16,7 @@ import {
   operatorDirectory,
 } from './chart-references.ts';
 import { isFact } from './keep.ts';
-import { fileOf, type Input, type Position } from './manifest.ts';
+import { fileOf, type Input, type Located, type Position } from './manifest.ts';
 import { embeddedTexts, holdsMapping } from './nested.ts';
 import {
   areNvidiaValues,
@@ -39,6 +39,11 @@ interface Context {
 
 export const BUILD_OVERLAY =
   'Build it first, and pass the result, as in: kustomize build OVERLAY | gpu-gate check -';
+
+export const asUnappliedPatch = ({ locate }: Located): Unchecked => ({
+  ...locate([]),
+  message: `this file is a Kustomize patch. ${BUILD_OVERLAY}`,
+});
 
 // Each is the rest of a sentence that starts with the name of a document.
 const INSTALLS_CHART = `installs NVIDIA's chart in a way that gpu-gate cannot read. Save its values in a file of their own, and check that file.`;

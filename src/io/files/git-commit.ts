@@ -57,6 +57,11 @@ function stagedCommit(root: string, path: string, env: Environment): string | un
 const nearestFolder = (path: string): string =>
   existsSync(path) && statSync(path).isDirectory() ? path : nearestFolder(dirname(path));
 
+function withRealFolder(path: string): string {
+  const folder = nearestFolder(path);
+  return join(realpathSync(folder), relative(folder, path));
+}
+
 export class GitCommit {
   readonly ref: string;
   readonly #env: Environment;
@@ -79,7 +84,7 @@ export class GitCommit {
       throw new InputError(`${path}: git cannot read its repository: ${root.failure}`);
     }
     const copy = this.#copies.get(root) ?? this.#checkOut(root);
-    return join(copy, relative(root, realpathSync(folder)), relative(folder, resolve(path)));
+    return join(copy, relative(root, withRealFolder(resolve(path))));
   }
 
   /** Replaces the temporary folder in a text, so that a file is named as git names it: `REF:path`. */
@@ -91,7 +96,7 @@ export class GitCommit {
 
   /** The changed submodules in or above these paths whose old files are not available. */
   unreadSubmodules(paths: readonly string[]): string[] {
-    const named = paths.filter((path) => existsSync(path)).map((path) => realpathSync(path) + sep);
+    const named = paths.map((path) => withRealFolder(resolve(path)) + sep);
     return this.#unread.filter((folder) =>
       named.some((path) => path.startsWith(folder + sep) || (folder + sep).startsWith(path)),
     );

@@ -1,9 +1,15 @@
 // The files that a kustomization builds. An overlay without its base would tell only a part of a cluster.
 import { existsSync, realpathSync } from 'node:fs';
-import { join } from 'node:path';
-import { asDocument, type Document, isKustomization } from '../../core/sources/gitops/document.ts';
+import { dirname, join } from 'node:path';
+import {
+  asDocument,
+  type Document,
+  isFluxKustomization,
+  isKustomization,
+} from '../../core/sources/gitops/document.ts';
 import { bootstrapPathOf, pathsListedBy } from '../../core/sources/gitops/kustomizations.ts';
-import type { Input, InputFile } from '../../core/sources/manifest.ts';
+import { fileOf, type Input, type InputFile } from '../../core/sources/manifest.ts';
+import { isNvidiaResource } from '../../model/api/nvidia.ts';
 import { filesIn } from './files.ts';
 import { type RepositoryFiles, repositoryFiles } from './repository-files.ts';
 
@@ -15,31 +21,51 @@ const fileAt = (path: string, from: string, files: RepositoryFiles): string | un
     files.isReadable(name, from),
   );
 
-async function listedBy(document: Document, files: RepositoryFiles): Promise<InputFile[]> {
-  const { file } = document;
-  const found = (name: string | undefined): InputFile[] => (name ? [{ name, wasFound: true }] : []);
-  if (isKustomization(document))
-    return pathsListedBy(document).flatMap((path) =>
-      found(fileAt(files.beside(file, path), file, files)),
+const found = (name: string | undefined): InputFile[] => (name ? [{ name, wasFound: true }] : []);
+
+/** The paths that the kustomizations of the input list, whether they exist or not. */
+export const listedPaths = ({ manifests, others }: Input): { path: string; from: string }[] =>
+  [...manifests, ...others]
+    .flatMap(asDocument)
+    .filter(isKustomization)
+    .flatMap((each) =>
+      pathsListedBy(each).map((path) => ({
+        path: join(dirname(each.file), path),
+        from: each.file,
+      })),
     );
-  const path = bootstrapPathOf(document);
-  const root = path === undefined ? undefined : files.rootOf(file);
-  if (path === undefined || root === undefined) return [];
-  const folder = join(root, path);
+
+async function appliedByFlux(document: Document, files: RepositoryFiles): Promise<InputFile[]> {
+  const [{ file }, path] = [document, bootstrapPathOf(document)];
+  const folder = path === undefined ? undefined : files.folderAbove(file, path);
+  if (folder === undefined) return [];
   const kustomization = fileAt(folder, file, files);
-  if (kustomization !== undefined || !existsSync(folder)) return found(kustomization);
+  if (kustomization !== undefined) return found(kustomization);
   // If the folder has no kustomization, Flux applies all its manifests.
   return (await filesIn(folder)).filter(({ name }) => files.isReadable(name, file));
+}
+
+/**
+ * What `kustomize build` prints has Flux's Kustomizations too, but its sources must not be read
+ * again. Such output is named on the command line, or has the releases in the same file.
+ */
+function unbuiltDocuments({ manifests }: Input): Document[] {
+  const built = new Set(
+    manifests
+      .filter(({ object }) => object.kind === 'HelmRelease' || isNvidiaResource(object))
+      .map(fileOf),
+  );
+  return manifests.filter((each) => each.wasFound && !built.has(fileOf(each))).flatMap(asDocument);
 }
 
 /** The files that the kustomizations of the input list, and that the input does not have yet. */
 export async function listedFiles(input: Input): Promise<InputFile[]> {
   const files = repositoryFiles();
+  const all = listedPaths(input).map(({ path, from }) => found(fileAt(path, from, files)));
+  for (const document of unbuiltDocuments(input).filter(isFluxKustomization))
+    all.push(await appliedByFlux(document, files));
   const known = new Set(input.files.map(files.absolute));
-  const listed: InputFile[] = [];
-  for (const document of [...input.manifests, ...input.others].flatMap(asDocument))
-    for (const each of await listedBy(document, files))
-      if (!known.has(files.absolute(each.name))) listed.push(each);
+  const listed = all.flat().filter(({ name }) => !known.has(files.absolute(name)));
   if (listed.length === 0) return [];
   // With symbolic links, one file can have endless names.
   const seen = new Set(input.files.filter(existsSync).map((name) => realpathSync(name)));

@@ -26,8 +26,8 @@ function remembered<T>(compute: (key: string) => T): (key: string) => T {
 }
 
 export interface RepositoryFiles extends Files {
-  /** The root of the file's git repository, if it is in one. */
-  rootOf: (file: string) => string | undefined;
+  /** Like `above`, for a folder. The folder of `from` comes last, because it often has the same names. */
+  folderAbove: (from: string, path: string) => string | undefined;
   /** Whether the file exists, and `from` may name it. */
   isReadable: (file: string, from: string) => boolean;
 }
@@ -50,25 +50,27 @@ export function repositoryFiles(): RepositoryFiles {
       .map((name) => join(folder, name))
       .filter((file) => orAbsent(() => statSync(file).size <= MAX_SIBLING_BYTES)),
   );
-  function rootOf(file: string): string | undefined {
-    const top = foldersAbove(file).at(-1) ?? '';
-    if (!existsSync(join(top, '.git'))) return undefined;
-    return isAbsolute(file) ? top : relative('.', top) || '.';
-  }
   function isReadable(file: string, from: string): boolean {
     if (!isFile(file)) return false;
-    const root = rootOf(from);
-    return root === undefined || realpathSync(file).startsWith(realpathSync(root) + sep);
+    const root = foldersAbove(from).at(-1) ?? '';
+    return (
+      !existsSync(join(root, '.git')) || realpathSync(file).startsWith(realpathSync(root) + sep)
+    );
   }
+  const namedLike = (from: string, found: string | undefined): string | undefined =>
+    found === undefined || isAbsolute(from) ? found : relative('.', found) || '.';
   return {
-    rootOf,
+    folderAbove(from, path) {
+      const [own = '', ...above] = foldersAbove(from);
+      return namedLike(from, [...above, own].map((folder) => join(folder, path)).find(existsSync));
+    },
     isReadable,
     beside: (from, path) => join(dirname(from), path),
     above(from, path) {
       const file = foldersAbove(from)
         .map((folder) => join(folder, path))
         .find(isFile);
-      return file === undefined || isAbsolute(from) ? file : relative('.', file);
+      return namedLike(from, file);
     },
     siblingsOf: (file) => (file === STANDARD_INPUT ? [] : yamlFilesIn(dirname(file))),
     textOf: (file, from) => orAbsent(() => (isReadable(file, from) ? readText(file) : undefined)),

@@ -9,7 +9,7 @@ import type { ImagesInput } from '../../../core/reports/images.ts';
 import { ownReleases } from '../../../core/sources/gitops/find-releases.ts';
 import { fileOf, type Input } from '../../../core/sources/manifest.ts';
 import { type OwnImage, ownImageIn } from '../../../core/sources/own-image.ts';
-import { BUILD_OVERLAY, uncheckedIn } from '../../../core/sources/unchecked.ts';
+import { asUnappliedPatch, uncheckedIn } from '../../../core/sources/unchecked.ts';
 import { unparsedIn } from '../../../core/sources/unparsed.ts';
 import { CHART_FAILS } from '../../../core/validation/values-rules.ts';
 import { kustomizePatches } from '../../../io/files/kustomize.ts';
@@ -71,12 +71,7 @@ export async function readImagesInput(
     unchecked: [
       ...unparsedIn(rest, repositoryFiles()),
       ...uncheckedIn(input, rest),
-      ...patches
-        .filter(({ object }) => isNvidiaResource(object))
-        .map(({ locate }) => ({
-          ...locate([]),
-          message: `this file is a Kustomize patch. ${BUILD_OVERLAY}`,
-        })),
+      ...patches.filter(({ object }) => isNvidiaResource(object)).map(asUnappliedPatch),
     ],
     surroundings,
     neighboursAmong,

@@ -6,6 +6,7 @@ import { isSubject } from '../../../core/reports/plan/sides.ts';
 import { assembleFacts, type Surroundings } from '../../../core/sources/assemble.ts';
 import type { Input } from '../../../core/sources/manifest.ts';
 import { GitCommit } from '../../../io/files/git-commit.ts';
+import { listedPaths } from '../../../io/files/listed-files.ts';
 import { isComplete } from '../../../model/facts/facts.ts';
 import { installedOperator } from '../../../model/nvidia/operator.ts';
 import { readSurroundings } from '../input.ts';
@@ -77,7 +78,12 @@ async function planFor(
       },
       unreadChanges: [
         ...unreadChanges(found),
-        ...(commit?.unreadSubmodules(files) ?? []).map(unreadSubmodule),
+        ...(
+          commit?.unreadSubmodules([
+            ...files,
+            ...listedPaths(next.input).map(({ path }) => path),
+          ]) ?? []
+        ).map(unreadSubmodule),
       ],
       namespaces,
       cluster,

@@ -8,7 +8,7 @@ import { contentOfPatch, patchesIn } from '../../../core/sources/gitops/patches.
 import { type BuildSteps, buildStepsOf } from '../../../core/sources/gitops/build-steps.ts';
 import { describePosition, type Input, type Position } from '../../../core/sources/manifest.ts';
 import { patchesPolicy } from '../../../core/sources/policy-patches.ts';
-import { BUILD_OVERLAY, type Unchecked, uncheckedIn } from '../../../core/sources/unchecked.ts';
+import { asUnappliedPatch, type Unchecked, uncheckedIn } from '../../../core/sources/unchecked.ts';
 import { unparsedIn } from '../../../core/sources/unparsed.ts';
 import { kustomizePatches } from '../../../io/files/kustomize.ts';
 import { repositoryFiles } from '../../../io/files/repository-files.ts';
@@ -18,12 +18,7 @@ export function unreadDocumentsIn({ input, rest }: Found): Unchecked[] {
   return [
     ...unparsedIn(rest, repositoryFiles()),
     ...uncheckedIn(input, rest),
-    ...kustomizePatches(input)
-      .filter(isSubject)
-      .map(({ locate }) => ({
-        ...locate([]),
-        message: `this file is a Kustomize patch. ${BUILD_OVERLAY}`,
-      })),
+    ...kustomizePatches(input).filter(isSubject).map(asUnappliedPatch),
   ];
 }
 

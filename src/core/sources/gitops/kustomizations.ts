@@ -3,32 +3,31 @@ import { derived } from '../../../base/data/derived.ts';
 import type { Field } from '../../../base/data/field.ts';
 import { groupedBy } from '../../../base/data/groups.ts';
 import { parseYaml } from '../../../base/data/yaml.ts';
-import { type Document, isKustomization, isFluxKustomization } from './document.ts';
+import { type Document, isKustomization } from './document.ts';
 import type { Files, Repository } from './repository.ts';
 
 export const pathsListedBy = ({ root }: Document): string[] =>
   ['resources', 'bases', 'components'].flatMap((list) => root.get(list).texts);
 
 /**
- * The folder that Flux's Kustomization applies, if that folder is in the same repository. `flux
- * bootstrap` names the source of that repository flux-system.
+ * The folder that Flux's Kustomization applies, if it lies below the root of the same repository.
+ * `flux bootstrap` names the source of that repository flux-system.
  */
-export const bootstrapPathOf = (document: Document): string | undefined =>
-  isFluxKustomization(document) && document.root.get('spec.sourceRef.name').text === 'flux-system'
-    ? document.root.get('spec.path').text
-    : undefined;
+export function bootstrapPathOf({ root }: Document): string | undefined {
+  const path = root.get('spec.path').text;
+  const isBelowRoot = /[^./]/.test(path) && !path.includes('..');
+  return isBelowRoot && root.get('spec.sourceRef.name').text === 'flux-system' ? path : undefined;
+}
 
 /** The kustomizations of the input, by the absolute path of each file or folder that they list. */
 const listersByPath = derived(({ documents, files }: Repository) =>
   groupedBy(
-    documents
-      .filter(isKustomization)
-      .flatMap((document) =>
-        pathsListedBy(document).map((path) => ({
-          document,
-          path: files.absolute(files.beside(document.file, path)),
-        })),
-      ),
+    documents.filter(isKustomization).flatMap((document) =>
+      pathsListedBy(document).map((path) => ({
+        document,
+        path: files.absolute(files.beside(document.file, path)),
+      })),
+    ),
     ({ path }) => path,
   ),
 );
