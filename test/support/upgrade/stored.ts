@@ -28,6 +28,8 @@ function meaningOf(key: string, text: string) {
     );
     return [...new Set(trials)];
   }
+  // An entry ends by itself, a while after its pod has been replaced. stored-state.test.ts reads old entries.
+  if (key === 'replacements.json') return undefined;
   // Release 0.1.0 has no such key, so a rollback removes it.
   if (key === OWN_NAMESPACE_KEY) return undefined;
   return key.endsWith('.json') ? JSON.parse(text) : text;
