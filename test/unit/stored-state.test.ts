@@ -1,6 +1,7 @@
 // stored-state.json holds ConfigMaps and pods that commit 90dd8aa computed. Do not compute them again.
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { parseHistory } from '../../src/core/healing/history.ts';
 import { changesOf } from '../../src/core/healing/changes/pod-changes.ts';
 import { withCurrentVersions } from '../../src/core/healing/changes/versions.ts';
 import { hasCurrentStamp } from '../../src/core/mutation/mutate-pod.ts';
@@ -64,4 +65,16 @@ test('a pod from before the upgrade is told what has changed in its Secret', () 
   expect(changes.map(({ sentence }) => sentence)).toEqual([
     expect.stringMatching(/^The proxy changed from .* to http:..\*{3}@new.example.com:3128 /),
   ]);
+});
+
+test('the record of an eviction by release 0.1.0 opens whole', () => {
+  const entry = {
+    owner: 'operator',
+    node: '',
+    pod: 'eafdc847-8284-419f-a236-70a92fc628fa',
+    cause: 'failed',
+    goal: '1a93760f730093e0',
+    at: '2026-12-31T06:08:16.251Z',
+  };
+  expect(parseHistory(JSON.stringify([entry]))).toEqual([entry]);
 });
