@@ -75,6 +75,12 @@ describeCluster('MPS under the built-in controller, with drivers on the hosts', 
     const [busy] = await daemons();
     expect(busy).toMatch(/^gpu-1 /);
     await kubectl('label node gpu-1 nvidia.com/gpu.deploy.operands=false');
+    await eventually(async () => {
+      const about = (await cluster.events()).filter(({ involvedObject }) =>
+        busy.endsWith(involvedObject.uid),
+      );
+      expect(about.map(({ message }) => message).join()).toContain('jobs that use MPS would end');
+    }, 30_000);
     await eventually(async () =>
       expect((await nodeNamed('gpu-1')).metadata.labels).not.toHaveProperty([
         'nvidia.com/gpu.deploy.dcgm',

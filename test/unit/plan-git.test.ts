@@ -88,6 +88,7 @@ describe('--before git:REF', () => {
     expect([actionsIn(report), report.unknowns]).toEqual([REINSTALL, []]);
 
     git('submodule', 'deinit', '--force', 'gpu');
+    expect((await planned(['.'])).unknowns).toEqual([expect.stringContaining(join(root, 'gpu'))]);
     write('kustomization.yaml', { resources: ['pool.yaml', 'gpu/policy.yaml'] });
     for (const names of [['.'], ['kustomization.yaml']])
       expect((await planned(names)).unknowns).toContainEqual(
