@@ -1,9 +1,9 @@
 // A fleet with pools that exists only as facts, for tests of the controller's decisions.
 import { Field } from '../../src/base/data/field.ts';
+import { nodeAffinityOf } from '../../src/base/kubernetes/node-affinity.ts';
 import { labelsAfter } from '../../src/base/kubernetes/node-edit.ts';
 import { podOf } from '../../src/base/kubernetes/preview.ts';
 import { placesOn } from '../../src/base/kubernetes/selector.ts';
-import { nodeAffinityOf } from '../../src/core/builtin/node-terms.ts';
 import { planOperands } from '../../src/core/builtin/plan.ts';
 import { poolStatesOf } from '../../src/core/builtin/pool-states.ts';
 import { driverStatuses } from '../../src/core/builtin/pool-status.ts';

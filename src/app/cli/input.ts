@@ -99,9 +99,15 @@ export const optionsFor = ({ keepsWhole, trimPod, watch }: Needs): ReadOptions =
 
 /** Adds the files that the input's kustomizations build, such as the base of an overlay. */
 export async function withListedFiles(input: Input, options: ReadOptions): Promise<Input> {
-  const files = (await listedFiles(input)).map((file) => opened(file, () => process.stdin));
-  if (files.length === 0) return input;
-  return withListedFiles(joinedInputs([input, await readManifests(files, options)]), options);
+  let all = input;
+  let listed = await listedFiles(input, input.files);
+  while (listed.length > 0) {
+    const files = listed.map((file) => opened(file, () => process.stdin));
+    const added = await readManifests(files, options);
+    all = joinedInputs([all, added]);
+    listed = await listedFiles(added, all.files);
+  }
+  return all;
 }
 
 export async function readObjects(paths: readonly string[], needs: Needs = {}): Promise<Input> {

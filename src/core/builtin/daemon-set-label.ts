@@ -5,6 +5,7 @@
 // 3. When the old pod is gone, the label is removed, and the new DaemonSet selects the node.
 import { isEvictedFrom } from '../../base/kubernetes/daemon-taints.ts';
 import { controllerOf, type StringMap, type Workload } from '../../base/kubernetes/kubernetes.ts';
+import type { NodeTerm } from '../../base/kubernetes/node-affinity.ts';
 import { isTerminating } from '../../base/kubernetes/pod-status.ts';
 import { type LabelSelector, placesOn, selects } from '../../base/kubernetes/selector.ts';
 import { DAEMON_SET_LABEL, OS_LABEL } from '../../model/api/names.ts';
@@ -17,13 +18,7 @@ import { osTag, platformOfDaemonSet } from '../operands/driver/platform.ts';
 import type { Rendered } from '../operands/render.ts';
 import { daemonSetsAmong, type NodeChange } from './deselection.ts';
 import { isNoLongerTolerated } from './kept-tolerations.ts';
-import {
-  isConfined,
-  type NodeTerm,
-  readsLabel,
-  termsConfining,
-  termsReading,
-} from './node-terms.ts';
+import { isConfined, readsLabel, termsConfining, termsReading } from './node-terms.ts';
 import type { NodeState } from './node-state.ts';
 import { finalLabels, platformLabels } from './platform-labels.ts';
 import { mayLeave, NO_DAEMON_SET, waitsForDaemonSet } from './pool-moves.ts';

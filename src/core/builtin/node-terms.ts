@@ -1,15 +1,12 @@
 // The node affinity that a driver's DaemonSet has only while nodes change their driver. It is not a
 // part of the template's digest, so it restarts no pod.
 import type { SelectorRequirement, Workload } from '../../base/kubernetes/kubernetes.ts';
+import { nodeAffinityOf, type NodeTerm } from '../../base/kubernetes/node-affinity.ts';
 import { DAEMON_SET_LABEL } from '../../model/api/names.ts';
 import { type Facts, findDaemonSet, listed } from '../../model/facts/facts.ts';
 import { OWNER_LABEL, poolNameOf } from '../../model/nvidia/driver-pool.ts';
 import { labelOf } from '../../model/nvidia/node.ts';
 import { asLabelValue } from '../operands/driver/names.ts';
-
-export interface NodeTerm {
-  matchExpressions?: readonly SelectorRequirement[];
-}
 
 const termsOf = ({ spec }: Workload): readonly NodeTerm[] =>
   spec.template.spec.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution
@@ -29,9 +26,6 @@ const requiring = (daemonSet: Workload, requirement: SelectorRequirement): NodeT
       requirement,
     ],
   }));
-
-export const nodeAffinityOf = (nodeSelectorTerms: readonly NodeTerm[]) =>
-  ({ requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } }) as const;
 
 function withTerms(daemonSet: Workload, terms: readonly NodeTerm[]): Workload {
   const { template } = daemonSet.spec;

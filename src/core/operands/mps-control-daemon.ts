@@ -1,3 +1,5 @@
+import type { SelectorRequirement } from '../../base/kubernetes/kubernetes.ts';
+import { nodeAffinityOf } from '../../base/kubernetes/node-affinity.ts';
 import { MPS_LABEL } from '../../model/api/names.ts';
 import { listed } from '../../model/facts/facts.ts';
 import { labelOf, MPS_CAPABLE_LABEL } from '../../model/nvidia/node.ts';
@@ -16,7 +18,7 @@ const PROGRAM = 'mps-control-daemon';
 const NAME = `${PLUGIN}-${PROGRAM}`;
 const CONTAINER = `${PROGRAM}-ctr`;
 
-const isTrue = (key: string): object => ({ key, operator: 'In', values: ['true'] });
+const isTrue = (key: string): SelectorRequirement => ({ key, operator: 'In', values: ['true'] });
 
 /**
  * The discovered label goes away while feature discovery is down, and Kubernetes would then stop the
@@ -24,13 +26,11 @@ const isTrue = (key: string): object => ({ key, operator: 'In', values: ['true']
  */
 function affinityOf({ nodes }: RenderFacts): object | undefined {
   if (!listed(nodes).some((node) => labelOf(node, MPS_LABEL))) return undefined;
-  const nodeSelectorTerms = [
+  const nodeAffinity = nodeAffinityOf([
     { matchExpressions: [isTrue(MPS_CAPABLE_LABEL)] },
     { matchExpressions: [{ key: MPS_CAPABLE_LABEL, operator: 'DoesNotExist' }, isTrue(MPS_LABEL)] },
-  ];
-  return {
-    nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } },
-  };
+  ]);
+  return { nodeAffinity };
 }
 
 /** Shares GPUs by MPS, on the nodes where the plugin's configuration asks for that. */

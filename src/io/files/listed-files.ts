@@ -58,16 +58,16 @@ function unbuiltDocuments({ manifests }: Input): Document[] {
   return manifests.filter((each) => each.wasFound && !built.has(fileOf(each))).flatMap(asDocument);
 }
 
-/** The files that the kustomizations of the input list, and that the input does not have yet. */
-export async function listedFiles(input: Input): Promise<InputFile[]> {
+/** The files that the kustomizations of the input list, without those that have been `read`. */
+export async function listedFiles(input: Input, read: readonly string[]): Promise<InputFile[]> {
   const files = repositoryFiles();
   const all = listedPaths(input).map(({ path, from }) => found(fileAt(path, from, files)));
   for (const document of unbuiltDocuments(input).filter(isFluxKustomization))
     all.push(await appliedByFlux(document, files));
-  const known = new Set(input.files.map(files.absolute));
+  const known = new Set(read.map(files.absolute));
   const listed = all.flat().filter(({ name }) => !known.has(files.absolute(name)));
   if (listed.length === 0) return [];
   // With symbolic links, one file can have endless names.
-  const seen = new Set(input.files.filter(existsSync).map((name) => realpathSync(name)));
+  const seen = new Set(read.filter(existsSync).map((name) => realpathSync(name)));
   return listed.filter(({ name }) => !seen.has(realpathSync(name)) && seen.add(realpathSync(name)));
 }

@@ -1,6 +1,7 @@
 // What the cluster holds, and what must never happen to it during an upgrade.
 import { allContainers } from '../../../src/base/kubernetes/kubernetes.ts';
 import { OWN_NAMESPACE_KEY, TRIALS_KEY } from '../../../src/model/api/names.ts';
+import { HISTORY_KEY } from '../../../src/model/api/status.ts';
 import { identifyOperand } from '../../../src/model/nvidia/operand.ts';
 import { UPGRADE_STATE } from '../builtin.ts';
 import type { TestCluster } from '../cluster.ts';
@@ -29,7 +30,7 @@ function meaningOf(key: string, text: string) {
     return [...new Set(trials)];
   }
   // An entry ends by itself, a while after its pod has been replaced. stored-state.test.ts reads old entries.
-  if (key === 'replacements.json') return undefined;
+  if (key === HISTORY_KEY) return undefined;
   // Release 0.1.0 has no such key, so a rollback removes it.
   if (key === OWN_NAMESPACE_KEY) return undefined;
   return key.endsWith('.json') ? JSON.parse(text) : text;

@@ -67,6 +67,10 @@ async function planFor(
     cluster && (await (await import('../../../io/cluster/workloads.ts')).readWorkloads(flags));
   const installed = installedVersion(both, surroundings);
   const [before, after] = withChannels(withVersions(found, installed), installed);
+  const submodules = commit?.unreadSubmodules([
+    ...files,
+    ...listedPaths(next.input).map(({ path }) => path),
+  ]);
   return planReport(
     {
       before: { ...appliedSide(before, namespaces.operator), values: old.values },
@@ -76,15 +80,7 @@ async function planFor(
         isVersionAssumed:
           found[1].release !== undefined && (found[1].release.version ?? flags.chart) === undefined,
       },
-      unreadChanges: [
-        ...unreadChanges(found),
-        ...(
-          commit?.unreadSubmodules([
-            ...files,
-            ...listedPaths(next.input).map(({ path }) => path),
-          ]) ?? []
-        ).map(unreadSubmodule),
-      ],
+      unreadChanges: [...unreadChanges(found), ...(submodules ?? []).map(unreadSubmodule)],
       namespaces,
       cluster,
       isCommit: commit !== undefined,

@@ -11,9 +11,9 @@ import {
   type StringMap,
   type Workload,
 } from '../../../base/kubernetes/kubernetes.ts';
+import { nodeAffinityOf } from '../../../base/kubernetes/node-affinity.ts';
 import { pathOf, pathTo, PODS } from '../../../base/kubernetes/resources.ts';
 import type { AffinityChange } from '../../../core/builtin/daemon-set-label.ts';
-import { nodeAffinityOf } from '../../../core/builtin/node-terms.ts';
 import { mayPrune, OUTGOING_DRIVER, type Removal } from '../../../core/builtin/removal.ts';
 import type { Rendered } from '../../../core/operands/render.ts';
 import { ApiError, hasStatus, ignoring, type KubeClient } from '../../../io/client/client.ts';

@@ -9,6 +9,7 @@ import {
 } from './conditions.ts';
 import type { Signature, Variant } from './signature.ts';
 
+const WAIT = 'Wait. To watch the pod: kubectl -n {namespace} get pod {name} --watch';
 const WHOLE_LOG =
   'To read the whole log of the container: kubectl -n {namespace} logs {name} -c {container}';
 
@@ -225,19 +226,19 @@ export const POD_SIGNATURES = {
     id: 'pod-starting',
     texts: ['Init:0/1, in the first minutes of an install'],
     cause: 'Nothing has failed so far. A driver can take twenty minutes to build.',
-    fix: 'Wait. To watch the pod: kubectl -n {namespace} get pod {name} --watch',
+    fix: WAIT,
     variants: [
       {
         condition: "For the operator's pod",
         when: ({ operand }) => operand === 'operator',
         cause: 'Nothing has failed so far. The operator normally starts within a minute or two.',
-        fix: 'Wait. To watch the pod: kubectl -n {namespace} get pod {name} --watch',
+        fix: WAIT,
         example: { operand: 'operator' },
       },
       {
         ...WITH_HOST_DRIVER,
         cause: 'Nothing has failed so far. The operands normally start within a few minutes.',
-        fix: 'Wait. To watch the pod: kubectl -n {namespace} get pod {name} --watch',
+        fix: WAIT,
       },
     ],
   },

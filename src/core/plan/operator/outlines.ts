@@ -2,7 +2,7 @@
 // holds what we know: the name, the nodes, and the sections of the policy that reach the pod.
 import { isRecord } from '../../../base/data/json.ts';
 import { switchesOf } from '../../../model/nvidia/components.ts';
-import { deployLabelOf } from '../../../model/nvidia/node.ts';
+import { CC_CAPABLE_LABEL, deployLabelOf } from '../../../model/nvidia/node.ts';
 import { rowOf } from '../../../model/nvidia/operand-table.ts';
 import { isRelease } from '../../../model/nvidia/operator.ts';
 import { GPU_TAINT } from '../../operands/blocks/daemon-set.ts';
@@ -11,7 +11,7 @@ import type { OperatorContext } from './policy-pods.ts';
 
 const OUTLINES = [
   { operand: 'kata-manager', releases: '<26.7', labels: {} },
-  { operand: 'cc-manager', releases: '<26.3', labels: { 'nvidia.com/cc.capable': 'true' } },
+  { operand: 'cc-manager', releases: '<26.3', labels: { [CC_CAPABLE_LABEL]: 'true' } },
 ] as const;
 
 const COMMON_FIELDS = ['labels', 'annotations', 'priorityClassName', 'podSecurityContext'];
